@@ -17,7 +17,8 @@ function install(dir, built = []) {
   const lock = readFileSync(join(dir, "package-lock.json"), "utf8");
   const stamp = join(dir, "node_modules", ".installed-lock");
   if (existsSync(stamp) && readFileSync(stamp, "utf8") === lock) return;
-  run("npm", ["ci", "--ignore-scripts", "--legacy-peer-deps", "--no-audit", "--no-fund", "--loglevel=error"], dir);
+  // `npm ci` refuses a lock file that lacks another platform's optional package, as OMP's does.
+  run("npm", ["install", "--no-save", "--ignore-scripts", "--legacy-peer-deps", "--loglevel=error"], dir);
   if (built.length > 0) run("npm", ["rebuild", ...built], dir);
   writeFileSync(stamp, lock);
 }
