@@ -3,6 +3,7 @@ import { existsSync, rmSync } from "node:fs";
 import { createRequire } from "node:module";
 import { join } from "node:path";
 import { compileAddon, placeAddon } from "./addon.mjs";
+import { writeNotices } from "./notices.mjs";
 import { fail, manifest, readJson, root, run, succeeds } from "./project.mjs";
 
 /** Whether every package that we name is there in its locked version. Pi's git install leaves out the dev ones. */
@@ -25,10 +26,12 @@ if (!succeeds("cargo", ["--version"])) {
 if (!isInstalled()) run("npm", ["ci", "--ignore-scripts", "--include=dev", "--no-global", "--no-dry-run"]);
 
 const library = compileAddon();
+writeNotices();
 
 // tsc leaves the output of deleted sources behind, and it would be packed.
 rmSync(join(root, "dist"), { recursive: true, force: true });
-run(process.execPath, [join(root, "node_modules/typescript/bin/tsc")]);
+// `npm run lint` checks the types. A git install must not: Pi's leaves out peers that some typings import.
+run(process.execPath, [join(root, "node_modules/typescript/bin/tsc"), "--noCheck"]);
 
 const { currentPlatform } = createRequire(import.meta.url)("../dist/addon.js");
 placeAddon(library, currentPlatform());
