@@ -10,6 +10,8 @@ import {
   ADDONS_DIR,
   ASSETS_DIR,
   assetPath,
+  FRAME_HASHES,
+  MAIN_JOB,
   PACKAGES_DIR,
   PLATFORMS,
   packagePath,
@@ -66,3 +68,4 @@ const sums = platforms
   .map(assetPath)
   .map((path) => `${createHash("sha256").update(readFileSync(path)).digest("hex")}  ${basename(path)}\n`);
 writeFileSync(join(ASSETS_DIR, "SHA256SUMS"), sums.join(""));
+writeFileSync(FRAME_HASHES, capture(process.execPath, [MAIN_JOB]));

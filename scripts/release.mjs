@@ -10,6 +10,9 @@ export const ADDONS_DIR = join(RELEASE_DIR, "addons");
 export const PACKAGES_DIR = join(RELEASE_DIR, "packages");
 /** What is attached to a release: for each platform a tarball that works by itself, and their checksums. */
 export const ASSETS_DIR = join(RELEASE_DIR, "assets");
+/** What `MAIN_JOB` printed in the checkout that made the release. */
+export const FRAME_HASHES = join(RELEASE_DIR, "frame-hashes.json");
+export const MAIN_JOB = join(root, "__test__/install/main-job.mjs");
 
 export function rustTarget(platform) {
   return manifest.prebuilt[platform] ?? fail(`${platform} is not one of ${PLATFORMS.join(", ")}.`);
