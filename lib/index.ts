@@ -1,3 +1,4 @@
 export * from "./api.js";
 export * from "./errors.js";
+export * from "./evaluation/index.js";
 export type * from "./types.js";
