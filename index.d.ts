@@ -329,8 +329,172 @@ export declare class SnapcompactError extends Error {
 		cause?: unknown;
 	});
 }
+/** Tokens that a provider billed for one request. Pi's and OMP's `usage` works as it is. */
+export interface Usage {
+	/** Input tokens that neither came from the cache nor went into it. */
+	input?: number;
+	output?: number;
+	cacheRead?: number;
+	cacheWrite?: number;
+}
+/** Dollars for a million tokens. A cache price that is 0 or missing is taken to be the input price. */
+export interface Prices {
+	input: number;
+	output: number;
+	cacheRead?: number;
+	cacheWrite?: number;
+}
+/** Sends the blocks as one user message, with no history and no tools, and resolves to the model's reply. */
+export type Ask = (blocks: (Text$1 | Frame)[], options: {
+	signal?: AbortSignal;
+}) => Promise<string | {
+	text: string;
+	usage?: Usage;
+}>;
+/** The request that is about to be sent. */
+export interface Progress {
+	/** From 1. */
+	request: number;
+	/** The most that the run will send. */
+	requests: number;
+	/** What the request is for, such as `reading sans9, page 2`. */
+	step: string;
+}
+export interface EvaluationOptions extends Pick<ReaderOptions, "frameSize" | "route"> {
+	/** A Pi or OMP model works as it is, prices included. */
+	model: Model & {
+		cost?: Prices;
+		contextWindow?: number;
+	};
+	/** Repeats a run's pages and values. Default: fresh ones. */
+	seed?: number;
+	/** An abort rejects the call at once with the signal's reason, and no further request is sent. */
+	signal?: AbortSignal;
+}
+export interface AskOptions {
+	ask: Ask;
+	onProgress?: (progress: Progress) => void;
+}
+export interface CalibrateOptions extends EvaluationOptions, AskOptions {
+}
+export interface BenchmarkSetup extends EvaluationOptions, Pick<ReaderOptions, "shape"> {
+	/** The size of the synthetic session. Default 100,000, or less to fit the model's `contextWindow`. */
+	chars?: number;
+	/** Limits on the arm that uses frames. */
+	budget?: Budget;
+}
+export interface BenchmarkOptions extends BenchmarkSetup, AskOptions {
+}
+/** Requests, their tokens and their price. */
+export interface Spending {
+	requests: number;
+	inputTokens: number;
+	outputTokens: number;
+	/** Dollars, when the model has prices. */
+	cost?: number;
+}
+/** How a model read one shape. */
+export interface ShapeResult {
+	shape: ShapeName;
+	/** Values read exactly, on each page. */
+	pages: number[];
+	exact: number;
+	asked: number;
+	charsPerToken: number;
+	passed: boolean;
+}
+export interface Calibration {
+	/** The densest shape that passed. Missing when none was read well enough. */
+	shape?: ShapeName;
+	/** The frame width in pixels at which `shape` was read. */
+	frameSize?: number;
+	/** What the provider billed for a full frame of `shape`, when it reported usage. */
+	frameTokens?: number;
+	/** What `auto` gives this model without a calibration. */
+	defaultShape: ShapeName;
+	/** Values that a shape had to give exactly, over its two pages. */
+	passMark: number;
+	/** The default first, then the others in the order tried. Empty for a model that takes no images. */
+	results: ShapeResult[];
+	/** The provider and the model id. */
+	route: string;
+	seed: number;
+	spent: Spending;
+}
+/** One way to carry a history. */
+export interface Arm {
+	name: "raw" | "transcript" | "summary" | "frames";
+	/** Planted values that the model gave exactly. */
+	exact: number;
+	/** Planted values that the arm still holds. Cutting or summarising dropped the rest. */
+	held: number;
+	asked: number;
+	/** What making the arm took. */
+	oneTime: Spending & {
+		milliseconds: number;
+	};
+	tokensPerTurn: number;
+	/** Dollars a turn once the prefix is cached, when the model has prices. */
+	costPerTurn?: number;
+	/** The first turn by which the arm has used no more tokens than `raw`. Missing for `raw`, and when it never does. */
+	breakEvenTurn?: number;
+	/** The same in money, with the cache write that a new prefix needs. */
+	costBreakEvenTurn?: number;
+}
+interface Report$1 {
+	/** `raw`, `transcript`, `summary` and `frames`, in that order. */
+	arms: Arm[];
+	/** The name of the shape used, or `custom`. */
+	shape: string;
+	/** Images in the `frames` arm. */
+	frames: number;
+	/** The size of the session. */
+	chars: number;
+	/** True when the provider reported no usage, so that token counts are estimates. */
+	estimate: boolean;
+	/** The provider and the model id. */
+	route: string;
+	seed: number;
+	spent: Spending;
+}
+/** What a calibration file holds for one route. */
+export interface SavedCalibration {
+	shape: ShapeName;
+	frameSize: number;
+	frameTokens?: number;
+	exact: number;
+	asked: number;
+	/** The day of the calibration, as YYYY-MM-DD. */
+	date: string;
+}
+/** Tells the user what a run will spend, before it starts. */
+export declare function describePreview({ requests, inputTokens, outputTokens, cost }: Spending): string;
+export declare function describeCalibration(calibration: Calibration): string;
+export declare function describeBenchmark({ route, arms, shape, frames, chars, estimate, spent }: Report$1): string;
+/** The calibration saved for a model's route, if there is one. */
+export declare function loadCalibration(file: string, model: Model): SavedCalibration | undefined;
+/** Saves a result for its route. A result without a shape removes what the route had earned before. */
+export declare function saveCalibration(file: string, calibration: Calibration): SavedCalibration | undefined;
+/** Returns a route to its default shape and price. True when it had a calibration. */
+export declare function removeCalibration(file: string, model: Model): boolean;
+/** True once for each route that takes images and was never calibrated, so that a host mentions the command once. */
+export declare function suggestCalibration(file: string, model: Model): boolean;
+/**
+ * Gives `auto` the calibrated shape, at the frame size that was read and the price that was billed.
+ * A shape or price that the user chose wins. So does a larger frame size, of which the calibration says nothing.
+ */
+export declare function applyCalibration<O extends ReaderOptions>(options: O, saved: SavedCalibration | undefined): O;
+/** Finds the densest shape that a model reads as exactly as its default, in at most 8 requests. */
+export declare function calibrate(options: CalibrateOptions): Promise<Calibration>;
+/** The most that `calibrate` is likely to spend, apart from the model's thinking. It sends nothing. */
+export declare function previewCalibration(options: EvaluationOptions): Promise<Spending>;
+/** Compares raw text, a transcript, a summary and frames on a synthetic session, in 5 requests. */
+export declare function benchmark(options: BenchmarkOptions): Promise<Report$1>;
+/** What `benchmark` is likely to spend, apart from the model's thinking. It sends nothing. */
+export declare function previewBenchmark(options: BenchmarkSetup): Promise<Spending>;
 
 export {
+	Report$1 as Report,
 	Text$1 as Text,
 };
 
