@@ -26,6 +26,10 @@ export interface Job<Soft> extends Abilities<Soft> {
   options: CompactOptions & { budget: { tokens: number } };
   /** The most history that a model call may be given. */
   historyTokens: number;
+  /** A deadline for the `snapcompact` method alone. Past it, the next method runs. */
+  renderMs?: number;
+  /** The host's own check of a result. A throw counts as that method's failure. */
+  accept?: (result: Result<Soft>) => Promise<void>;
 }
 
 /** All that a compaction retires, as text without thinking. */
@@ -41,7 +45,7 @@ export interface Failure {
   reason: string;
 }
 
-type Result<Soft> =
+export type Result<Soft> =
   | { method: "snapcompact" | "shake"; compaction: Compaction }
   | { method: "handoff"; text: string; tokens: number; history: History }
   | { method: "soft"; value: Soft };
@@ -102,12 +106,21 @@ function checkSize(tokens: number, budget: number, sourceTokens: number): void {
   if (tokens >= sourceTokens) throw new Error(`its ${tokens} tokens are no fewer than the ${sourceTokens} it replaces`);
 }
 
+async function draw<Soft>({ messages, options, renderMs }: Job<Soft>): Promise<Compaction> {
+  if (renderMs === undefined) return compact(messages, options);
+  const deadline = AbortSignal.timeout(renderMs);
+  const signal = options.signal ? AbortSignal.any([options.signal, deadline]) : deadline;
+  return compact(messages, { ...options, signal }).catch((error) => {
+    throw deadline.aborted ? new Error(`drawing took over ${renderMs} ms`) : error;
+  });
+}
+
 async function attempt<Soft>(method: Method, job: Job<Soft>, history: () => Promise<History>): Promise<Result<Soft>> {
   const { messages, options, ask, soft } = job;
   const { budget } = options;
   const reason = obstacle(method, job, options);
   if (reason !== undefined) throw new Error(reason);
-  if (method === "snapcompact") return { method, compaction: await compact(messages, options) };
+  if (method === "snapcompact") return { method, compaction: await draw(job) };
   if (method === "handoff" && ask) {
     const retired = await history();
     const text = (await ask(handoffPrompt(retired.text, budget.tokens))).trim();
@@ -138,6 +151,7 @@ export async function runChain<Soft = never>(job: Job<Soft>): Promise<Outcome<So
     try {
       const result = await attempt(method, job, history);
       signal?.throwIfAborted();
+      await job.accept?.(result);
       return { ...result, failures };
     } catch (error) {
       signal?.throwIfAborted();

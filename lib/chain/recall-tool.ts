@@ -2,7 +2,8 @@
 import { recall } from "../api.js";
 import type { CallOptions, Checkpoint, RecallRequest, StoreOptions } from "../types.js";
 
-const position = (description: string) => ({ type: "integer", minimum: 1, description }) as const;
+// DSH allows no `minimum` keyword, so `recall` checks the range.
+const position = (description: string) => ({ type: "integer", description }) as const;
 
 export const RECALL_TOOL = {
   name: "snapcompact_recall",
@@ -21,9 +22,9 @@ export const RECALL_TOOL = {
       },
       query: { type: "string", description: "For search: the literal text." },
       turn: position("One turn."),
-      from: position("First turn."),
+      from: position("First turn, from 1."),
       to: position("Last turn, inclusive."),
-      fromLine: position("For read of one turn: first line."),
+      fromLine: position("For read of one turn: first line, from 1."),
       toLine: position("For read of one turn: last line, inclusive."),
       cursor: { type: "string", description: "Where to go on, as the last result gave it." },
       earlier: { type: "boolean", description: "Use the turns that a summary replaced, which are numbered apart." },
