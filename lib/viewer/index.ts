@@ -14,6 +14,9 @@ export interface ViewerOptions {
   model?: string;
 }
 
+/** Stands in the first lines of every page. */
+export const GENERATOR = '<meta name="generator" content="snapcompact">';
+
 const SCRIPT = [search, magnify, follow].map((part) => `(${part})();`).join("\n");
 
 function allow(source: string): string {
@@ -34,6 +37,7 @@ export function renderViewer(replay: Replay, { title = "Archived history", model
 <html lang="en">
 <head>
 <meta charset="utf-8">
+${new Markup(GENERATOR)}
 <meta http-equiv="Content-Security-Policy" content="${policy}">
 <meta name="viewport" content="width=device-width, initial-scale=1">
 <title>${title} · snapcompact</title>
