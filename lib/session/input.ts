@@ -65,6 +65,8 @@ export async function* readUtf8(path: string, maxMiB: number, options: InputOpti
     try {
       return Buffer.from(from.decode(chunk, { stream: chunk !== undefined }));
     } catch {
+      // Input that ends inside a character ends in an invalid byte here too, as UTF-8 that is cut off does.
+      if (chunk === undefined) return Buffer.of(0xff);
       throw new InputError("NOT_TEXT", `${nameOf(path)} is not valid ${from.encoding} text.`);
     }
   };
