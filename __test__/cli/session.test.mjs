@@ -221,6 +221,12 @@ describe("files as they are saved", () => {
     expect(result.warnings).toEqual([expect.stringContaining("line 3"), expect.stringContaining("line 4")]);
   });
 
+  test("a message in an entry of unknown type is not dropped in silence", async () => {
+    const result = await read(clean.replace('"type":"message"', '"type":"Message"'));
+    expect(textsOf(result)).toEqual(words.slice(1));
+    expect(result.warnings).toEqual([expect.stringContaining("line 2")]);
+  });
+
   test("a stray record at the end is not taken for the tip", async () => {
     expect(textsOf(await read(`${clean}{"parentId":null}\n`))).toEqual(words);
   });
@@ -242,6 +248,7 @@ describe("what is not a session", () => {
     [JSON.stringify(HEADER, null, 2), "line 1 is not a whole JSON object"],
     [Buffer.from(PIXEL, "base64"), "line 1 is not UTF-8 text"],
     [jsonl([{ type: "user", message: { role: "user" } }]), "line 1 is not a header"],
+    [session([user("a")]).replaceAll("\n", "\r"), "carriage return alone"],
     [jsonl([user("a")]), "no session header before it"],
     [session([user("a")]) + session([user("b")], { ...HEADER, id: "s2" }), "a second session starts on line 3"],
   ])("case %#", async (content, why) => {

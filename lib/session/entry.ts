@@ -106,7 +106,8 @@ function meaningOf(record: Json): Meaning {
     case "title_change":
       return { kind: "name", name: textOf(record.name ?? record.title) ?? "" };
     default:
-      return { kind: "other" };
+      // Hosts keep adding kinds of bookkeeping, but an unknown entry that holds a message is history going unread.
+      return { kind: isRecord(record.message) ? "damaged" : "other" };
   }
 }
 

@@ -51,6 +51,7 @@ function parse(text: string): Json | undefined {
 
 function whyNoHeader(text: string, record: Json | undefined): string {
   if (/[\0\ufffd]/.test(text)) return "is not UTF-8 text";
+  if (text.includes("}\r{")) return "ends in a carriage return alone; save the file with LF or CRLF line ends";
   if (record === undefined) return "is not a whole JSON object, and a session has one on each line";
   if (record.type === "message" && isRecord(record.message)) return "is a message, with no session header before it";
   return 'is not a header with "type": "session"';
