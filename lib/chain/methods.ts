@@ -43,6 +43,7 @@ export interface History {
 export interface Failure {
   method: Method;
   reason: string;
+  error?: unknown;
 }
 
 export type Result<Soft> =
@@ -155,7 +156,7 @@ export async function runChain<Soft = never>(job: Job<Soft>): Promise<Outcome<So
       return { ...result, failures };
     } catch (error) {
       signal?.throwIfAborted();
-      failures.push({ method, reason: reasonOf(error) });
+      failures.push({ method, reason: reasonOf(error), error });
     }
   }
   throw new ChainError(failures);
