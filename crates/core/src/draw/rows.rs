@@ -1,0 +1,284 @@
+//! Breaks styled text into rows of placed signs. Measuring and drawing both use this, so they cannot disagree.
+
+use std::ops::Range;
+
+use crate::font::{Face, Glyph, Mark};
+use crate::styled::{Ink, Span, Styled};
+
+/// In proportional type each word starts on a byte of the 2-bit scanline, so a repeated word repeats its bytes.
+/// That saves about a fifth of the file for 3% of the density.
+const SNAP_PX: u32 = 4;
+
+/// A word is broken, not moved to the next row, when moving it would leave this many signs' worth of blank.
+const LONGEST_MOVED_WORD: usize = 48;
+
+/// From this length a run of spaces or tabs prints as a count.
+const COUNTED_SPACES: usize = 4;
+const COUNTED_TABS: usize = 3;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) enum Sign {
+    Char(char),
+    Mark(Mark),
+}
+
+impl Sign {
+    pub fn glyph(self, face: &Face) -> &Glyph {
+        match self {
+            Self::Char(c) => face.glyph(c).unwrap_or(face.mark(Mark::Blank)),
+            Self::Mark(mark) => face.mark(mark),
+        }
+    }
+}
+
+/// The colour of a sign, as an index: [`Pen::BLACK`], [`Pen::GREY`], then the sentence hues.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) struct Pen(pub u8);
+
+impl Pen {
+    pub const BLACK: Self = Self(0);
+    pub const GREY: Self = Self(1);
+    pub const HUES: u8 = 4;
+    pub const COUNT: usize = 2 + Self::HUES as usize;
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) enum Effect {
+    None,
+    Underline,
+    Inverse,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Placed {
+    pub sign: Sign,
+    pub x_px: u16,
+    pub pen: Pen,
+    pub effect: Effect,
+}
+
+/// What one row took.
+#[derive(Clone, Debug)]
+pub(super) struct Row {
+    /// Its part of the list of placed signs.
+    pub signs: Range<usize>,
+    pub ascent_px: i32,
+    pub descent_px: i32,
+}
+
+/// Reads rows off a range of text. What it places depends on nothing before that range.
+pub(super) struct Rows<'a> {
+    face: &'a Face,
+    text: &'a str,
+    spans: &'a [Span],
+    /// The first span that may reach past the cursor.
+    span: usize,
+    width_px: u32,
+    wraps_words: bool,
+    /// The next byte to place.
+    pub at: usize,
+    pub placed: Vec<Placed>,
+    x_px: u32,
+    pen: Pen,
+    effect: Effect,
+}
+
+impl<'a> Rows<'a> {
+    pub fn new(face: &'a Face, styled: &'a Styled, range: Range<usize>, width_px: u32, wraps_words: bool) -> Self {
+        Self {
+            face,
+            text: &styled.text[..range.end],
+            spans: styled.spans_in(&range),
+            span: 0,
+            // A proportional glyph's faint edge reaches one pixel past its advance.
+            width_px: width_px - u32::from(face.cell_px().is_none()),
+            wraps_words,
+            at: range.start,
+            placed: Vec::new(),
+            x_px: 0,
+            pen: Pen::BLACK,
+            effect: Effect::None,
+        }
+    }
+
+    /// Takes the ink at the cursor, and returns it with where it ends.
+    fn take_ink(&mut self) -> (Option<Ink>, usize) {
+        while self.spans.get(self.span).is_some_and(|span| span.end <= self.at) {
+            self.span += 1;
+        }
+        let (ink, end) = match self.spans.get(self.span) {
+            Some(span) if span.start <= self.at => (Some(span.ink), span.end),
+            next => (None, next.map_or(usize::MAX, |span| span.start)),
+        };
+        self.pen = if ink == Some(Ink::Dim) { Pen::GREY } else { Pen::BLACK };
+        self.effect = if ink == Some(Ink::Note) { Effect::Underline } else { Effect::None };
+        (ink, end.min(self.text.len()))
+    }
+
+    fn put(&mut self, sign: Sign, advance_px: u32) {
+        self.placed.push(Placed { sign, x_px: self.x_px as u16, pen: self.pen, effect: self.effect });
+        self.x_px += advance_px;
+    }
+
+    fn put_sign(&mut self, sign: Sign) {
+        self.put(sign, sign.glyph(self.face).advance_px);
+    }
+
+    fn snap(&mut self) {
+        if self.face.cell_px().is_none() {
+            self.x_px = self.x_px.next_multiple_of(SNAP_PX);
+        }
+    }
+
+    /// Puts a short label, white on the pen's colour. It is never broken across rows.
+    fn put_chip(&mut self, mark: Option<Mark>, label: &str) {
+        let effect = std::mem::replace(&mut self.effect, Effect::Inverse);
+        let gap_px = self.face.mark(Mark::Rim).advance_px;
+        self.x_px += 2 * gap_px;
+        let signs = label.chars().map(|c| if c == ' ' { Sign::Mark(Mark::Blank) } else { Sign::Char(c) });
+        mark.map(Sign::Mark).into_iter().chain(signs).for_each(|sign| self.put_sign(sign));
+        self.put_sign(Sign::Mark(Mark::Rim));
+        self.effect = effect;
+        self.snap();
+    }
+
+    /// Puts what starts `rest` as one unbreakable piece, and returns its length in bytes.
+    fn put_piece(&mut self, rest: &str) -> usize {
+        let run = |from: usize, byte: u8| rest.as_bytes()[from..].iter().take_while(|&&b| b == byte).count();
+        match rest.chars().next().unwrap_or(' ') {
+            '\n' => {
+                let (spaces, tabs) = (run(1, b' '), run(1, b'\t'));
+                match (spaces, tabs) {
+                    (0, 0) => {
+                        self.put_sign(Sign::Mark(Mark::Newline));
+                        self.snap();
+                    }
+                    (0, 1) => self.put_chip(None, "t"),
+                    (0, _) => self.put_chip(None, &format!("{tabs}t")),
+                    _ => self.put_chip(None, &spaces.to_string()),
+                }
+                1 + spaces + tabs
+            }
+            ' ' if run(0, b' ') == 1 => {
+                self.put(Sign::Mark(Mark::Blank), self.face.space_px());
+                self.snap();
+                1
+            }
+            blank @ (' ' | '\t') => {
+                let (mark, counted) =
+                    if blank == ' ' { (Mark::Space, COUNTED_SPACES) } else { (Mark::Tab, COUNTED_TABS) };
+                let length = run(0, blank as u8);
+                if length >= counted {
+                    self.put_chip(Some(mark), &length.to_string());
+                } else {
+                    (0..length).for_each(|_| self.put_sign(Sign::Mark(mark)));
+                    self.snap();
+                }
+                length
+            }
+            c => {
+                match (c, self.face.glyph(c)) {
+                    (_, Some(glyph)) => self.put(Sign::Char(c), glyph.advance_px),
+                    // These only choose between the text and emoji styles of the character before.
+                    ('\u{FE0E}' | '\u{FE0F}', _) => {}
+                    ('\r', _) => self.put_chip(None, "CR"),
+                    _ => self.put_chip(None, &format!("U+{:04X}", u32::from(c))),
+                }
+                c.len_utf8()
+            }
+        }
+    }
+
+    /// Puts printable ASCII up to `end`, and tells whether the row is full.
+    fn put_ascii(&mut self, end: usize) -> bool {
+        for &byte in &self.text.as_bytes()[self.at..end] {
+            let advance_px = u32::from(self.face.ascii_advance_px[usize::from(byte)]);
+            if advance_px == 0 {
+                break;
+            }
+            if self.x_px + advance_px > self.width_px {
+                return true;
+            }
+            self.put(Sign::Char(byte.into()), advance_px);
+            self.at += 1;
+        }
+        false
+    }
+
+    /// Fills a row. Returns the last place where it may end between words, when a word did not fit.
+    fn fill(&mut self) -> Option<(usize, usize)> {
+        let first_sign = self.placed.len();
+        let mut word_start = None;
+        while self.at < self.text.len() {
+            let (ink, end) = self.take_ink();
+            while self.at < end {
+                if ink != Some(Ink::Tag) && self.put_ascii(end) {
+                    return word_start;
+                }
+                if self.at == end {
+                    break;
+                }
+                let (signs, rest) = (self.placed.len(), &self.text[self.at..end]);
+                let length = if ink == Some(Ink::Tag) {
+                    self.put_chip(None, tag_label(rest));
+                    rest.len()
+                } else {
+                    self.put_piece(rest)
+                };
+                // Words of other alphabets move whole too; CJK and symbols, from U+2000 up, may break anywhere.
+                let ends_word = ink == Some(Ink::Tag) || !rest.starts_with(|c| ('\u{A1}'..'\u{2000}').contains(&c));
+                let hangs = self.wraps_words && length == 1 && rest.starts_with(' ');
+                if self.x_px > self.width_px && signs > first_sign {
+                    self.placed.truncate(signs);
+                    self.at += usize::from(hangs);
+                    return word_start.filter(|_| !ends_word);
+                }
+                self.at += length;
+                if ends_word {
+                    word_start = Some((self.at, self.placed.len()));
+                }
+            }
+        }
+        None
+    }
+}
+
+/// What a tag prints, without the punctuation that sets it off in plain text.
+pub(super) fn tag_label(tag: &str) -> &str {
+    tag.trim_start_matches(['\n', '¶']).trim_end_matches([':', ' '])
+}
+
+impl Iterator for Rows<'_> {
+    type Item = Row;
+
+    fn next(&mut self) -> Option<Row> {
+        if self.at >= self.text.len() {
+            return None;
+        }
+        let (first_byte, first_sign) = (self.at, self.placed.len());
+        self.x_px = 0;
+        if let Some((at, signs)) = self.fill().filter(|_| self.wraps_words)
+            && self.placed.len() - signs <= LONGEST_MOVED_WORD.min((self.placed.len() - first_sign) / 3)
+        {
+            self.at = at;
+            self.placed.truncate(signs);
+            self.span = self.spans.partition_point(|span| span.end <= at);
+        }
+
+        let mut row = Row {
+            signs: first_sign..self.placed.len(),
+            ascent_px: self.face.ascent_px,
+            descent_px: self.face.descent_px,
+        };
+        if !self.text[first_byte..self.at].is_ascii() {
+            for placed in &self.placed[first_sign..] {
+                if matches!(placed.sign, Sign::Char('\u{80}'..)) {
+                    let glyph = placed.sign.glyph(self.face);
+                    row.ascent_px = row.ascent_px.max(glyph.top_px);
+                    row.descent_px = row.descent_px.max(glyph.bottom_px());
+                }
+            }
+        }
+        Some(row)
+    }
+}

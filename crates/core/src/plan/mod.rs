@@ -1,0 +1,217 @@
+//! Fits a history to a budget: finds the least that must be given up, and lays the rest out as text and pages.
+
+mod body;
+mod draft;
+mod exact;
+mod fade;
+mod fold;
+mod guide;
+mod history;
+mod side;
+
+use self::body::Printing;
+use self::draft::Draft;
+use self::fade::Fade;
+pub use self::fade::Omission;
+use self::history::History;
+use crate::draw::{Frame, Layout, Page};
+use crate::reader::Reader;
+use crate::transcript::{Picture, Style, Transcript};
+use crate::{Cancel, Error, Options, Result, require};
+
+/// Larger request bodies have met opaque server errors.
+const DEFAULT_BYTES: u64 = 3_000_000;
+
+/// Without a token budget, text stands in for missing frames until the plan costs this much.
+const DEFAULT_TEXT_TOKENS: u64 = 16_000;
+
+/// No frame has been seen to take more than this many times its guessed bytes.
+const WORST_BYTES_PER_GUESS: f64 = 2.5;
+
+/// One piece of a plan.
+#[derive(Clone, Debug)]
+pub enum Block {
+    /// Real text.
+    Text(String),
+    /// A page to draw.
+    Page(Page),
+    /// A retired image and its price.
+    Picture(Picture, u64),
+}
+
+/// What stands in for a history.
+#[derive(Debug)]
+pub struct Plan {
+    /// In reading order.
+    pub blocks: Vec<Block>,
+    /// The frame of each page, in order, when they were drawn.
+    pub frames: Option<Vec<Frame>>,
+    /// What the blocks cost.
+    pub tokens: u64,
+    /// What they would cost with each page sent as text.
+    pub transcript_tokens: u64,
+    /// What the messages cost as they were.
+    pub source_tokens: u64,
+    /// What the budget forced out.
+    pub omitted: Vec<Omission>,
+    /// The number of the last turn.
+    pub turns: u32,
+    /// The name of the shape.
+    pub shape: &'static str,
+    /// Whether the price of a frame is a guess.
+    pub estimate: bool,
+}
+
+/// When a plan's pages are drawn.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Drawing {
+    /// The caller wants the frames.
+    Always,
+    /// Only when their real size could break the limit on bytes.
+    ToCheckBytes,
+}
+
+#[derive(Clone, Copy)]
+struct Limits {
+    tokens: Option<u64>,
+    frames: u64,
+    bytes: u64,
+    /// Real bytes for each guessed one, as far as we know.
+    bytes_per_guess: f64,
+}
+
+impl Limits {
+    fn overflow_tokens(&self) -> u64 {
+        self.tokens.unwrap_or(DEFAULT_TEXT_TOKENS)
+    }
+}
+
+/// Plans one history for one reader.
+pub struct Planner<'a> {
+    history: History<'a>,
+    source_tokens: u64,
+    reader: Reader,
+    layout: Layout,
+    dense_layout: Option<Layout>,
+    printing: Printing,
+    recall_tool: Option<&'a str>,
+    limits: Limits,
+    cancel: &'a Cancel,
+}
+
+fn pages_of(blocks: &[Block]) -> Vec<&Page> {
+    blocks.iter().filter_map(|block| if let Block::Page(page) = block { Some(page) } else { None }).collect()
+}
+
+impl<'a> Planner<'a> {
+    /// `transcripts` are consecutive, and were printed in `style`.
+    pub fn new(
+        transcripts: &'a [&'a Transcript],
+        style: &'a Style,
+        options: &'a Options,
+        cancel: &'a Cancel,
+    ) -> Result<Self> {
+        // The first batch decides, so that a later one never changes the type of pages already sent.
+        let reader = Reader::resolve(options)?.for_script(transcripts.first().is_some_and(|first| first.cjk_heavy));
+        let layout = |shape| Layout::new(shape, reader.edge_px, reader.step_px());
+        let budget = options.budget.unwrap_or_default();
+        let recall_tool = options.recall_tool.as_deref();
+        let is_name = |name: &str| {
+            (1..=64).contains(&name.len()) && name.bytes().all(|b| b.is_ascii_alphanumeric() || b"_-.:".contains(&b))
+        };
+        require!(recall_tool.is_none_or(is_name), "recallTool is not a tool's name");
+        Ok(Self {
+            history: History::new(transcripts, style),
+            source_tokens: transcripts.iter().map(|part| part.source.measure(&reader).tokens).sum(),
+            layout: layout(reader.shape)?,
+            dense_layout: reader.dense_shape().map(layout).transpose()?,
+            printing: Printing { dim: options.dim_tool_results != Some(false), fold: options.fold != Some(false) },
+            limits: Limits {
+                tokens: budget.tokens,
+                frames: budget.frames.unwrap_or(reader.default_frames()).min(reader.max_images()),
+                bytes: budget.bytes.unwrap_or(DEFAULT_BYTES).min(reader.max_request_bytes().unwrap_or(u64::MAX)),
+                bytes_per_guess: 1.0,
+            },
+            recall_tool,
+            reader,
+            cancel,
+        })
+    }
+
+    /// More characters than any plan within the limits can show, which ends a hopeless draft early.
+    fn max_chars(&self, limits: &Limits) -> u64 {
+        let page_chars = self.dense_layout.as_ref().unwrap_or(&self.layout).capacity();
+        let page_tokens = self.reader.frame_tokens(self.reader.edge_px, self.reader.edge_px);
+        let pages = limits.frames.min(limits.tokens.map_or(u64::MAX, |tokens| tokens / page_tokens + 1));
+        // A character on a page takes two bytes or more, unless it repeats.
+        let on_pages =
+            pages.saturating_mul(page_chars).min((limits.bytes as f64 / limits.bytes_per_guess / 2.0) as u64);
+        on_pages.saturating_add(limits.overflow_tokens().saturating_mul(4))
+    }
+
+    /// The lowest rung that fits, and its draft.
+    fn search(&self, limits: &Limits) -> Result<(usize, Draft)> {
+        let first_lossy = Fade::first_lossy_rung(&self.history);
+        for rung in 0..first_lossy {
+            if let Some(draft) = Draft::new(self, rung, limits)? {
+                return Ok((rung, draft));
+            }
+        }
+        let (mut low, mut high, mut best) = (first_lossy, Fade::last_rung(&self.history) + 1, None);
+        while low < high {
+            let rung = low + (high - low) / 2;
+            match Draft::new(self, rung, limits)? {
+                Some(draft) => (high, best) = (rung, Some((rung, draft))),
+                None => low = rung + 1,
+            }
+        }
+        best.ok_or_else(|| {
+            let tokens = limits.overflow_tokens();
+            Error::InvalidArgument(format!("budget.tokens is {tokens}, too few even to mark the gap; give 300 or more"))
+        })
+    }
+
+    /// Finds the plan. `draw` may be called more than once, as real sizes correct the guessed ones.
+    pub fn plan(&self, drawing: Drawing, draw: impl Fn(&[&Page]) -> Result<Vec<Frame>>) -> Result<Plan> {
+        let mut limits = self.limits;
+        let mut may_grow = true;
+        loop {
+            let (rung, draft) = self.search(&limits)?;
+            let picture_bytes = draft.blocks.iter().map(|block| match block {
+                Block::Picture(picture, _) => picture.data.len() as u64,
+                _ => 0,
+            });
+            let room = (limits.bytes - picture_bytes.sum::<u64>()) as f64;
+            if drawing == Drawing::ToCheckBytes && draft.page_bytes as f64 * WORST_BYTES_PER_GUESS <= room {
+                return Ok(self.finish(rung, draft, None));
+            }
+            let frames = draw(&pages_of(&draft.blocks))?;
+            let real = frames.iter().map(|frame| frame.data.len()).sum::<usize>() as f64;
+            let measured = real / draft.page_bytes.max(1) as f64;
+            let has_room = |bytes: f64| bytes + bytes / frames.len() as f64 <= room;
+            let wastes_a_page = has_room(real) && !has_room(draft.page_bytes as f64 * limits.bytes_per_guess);
+            if real > room {
+                limits.bytes_per_guess = measured.max(limits.bytes_per_guess) * 1.01;
+            } else if wastes_a_page && may_grow {
+                limits.bytes_per_guess = measured * 1.01;
+            } else {
+                return Ok(self.finish(rung, draft, Some(frames)));
+            }
+            may_grow = false;
+        }
+    }
+
+    fn finish(&self, rung: usize, draft: Draft, frames: Option<Vec<Frame>>) -> Plan {
+        Plan {
+            blocks: draft.blocks,
+            frames,
+            tokens: draft.tokens,
+            transcript_tokens: draft.transcript_tokens,
+            source_tokens: self.source_tokens,
+            omitted: if rung == 0 { Vec::new() } else { Fade::at(rung, &self.history).omissions(&self.history) },
+            turns: self.history.last_turn,
+            shape: self.reader.shape_name(),
+            estimate: self.reader.is_estimate(),
+        }
+    }
+}
