@@ -1,3 +1,4 @@
+/// <reference lib="es2024.string" />
 /** Carries a call to the addon and its reply back. Options are checked there, once. */
 import { addon, type Reply } from "./addon.js";
 import { type ErrorCode, SnapcompactError } from "./errors.js";
@@ -59,7 +60,7 @@ function optionValue(key: string, value: unknown): unknown {
     throw invalid(`${key} is ${value}; give a number.`);
   }
   if (value instanceof RegExp) return { source: value.source, flags: value.flags };
-  return value;
+  return typeof value === "string" ? value.toWellFormed() : value;
 }
 
 /** Hosts hang much else on a model object, credentials included. */

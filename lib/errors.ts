@@ -7,6 +7,7 @@ export type ErrorCode =
   | "ARCHIVE_DAMAGED"
   | "STORE_FAILED"
   | "ADDON_MISSING"
+  | "ASK_FAILED"
   | "INTERNAL";
 
 /** Every failure of this package but an abort. `code` is stable; the message is for people. */
