@@ -68,13 +68,15 @@ export async function startProvider({ reply = () => "OK", ...limits } = {}) {
     const request = inspect(path, raw, provider.limits);
     const id = provider.requests.push(request);
     const given = refusal(request, provider.limits) ?? (await provider.reply(request));
-    const result = typeof given === "string" ? { text: given } : given;
+    const result = typeof given === "string" ? { text: given } : { ...given };
     Object.assign(request, { status: result.status ?? 200, error: result.error });
     if (result.error) {
       const error = { type: "invalid_request_error", message: result.error };
       response.writeHead(result.status, { "content-type": "application/json" });
       return response.end(JSON.stringify({ type: "error", error }));
     }
+    // OMP sends some tools under a prefixed name.
+    if (result.tool && request.tools.includes(`_${result.tool}`)) result.tool = `_${result.tool}`;
     const output = Math.ceil(JSON.stringify(result).length / readerOf(request.model).charsPerToken);
     const usage = { input: request.tokens, output, total: request.tokens + output };
     response.writeHead(200, { "content-type": "text/event-stream" });
