@@ -6,7 +6,7 @@ import type { ReaderOptions, Route } from "../types.js";
 
 export type ShapeSetting = NonNullable<ReaderOptions["shape"]>;
 
-export interface RouteSettings extends Route {
+export interface RouteSettings extends Pick<Route, "maxImages" | "maxEdge" | "frameTokens"> {
   shape?: ShapeSetting;
 }
 
