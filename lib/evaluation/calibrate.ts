@@ -81,11 +81,10 @@ async function read(examiner: Examiner, { shape, sheets, charsPerToken }: Trial,
 }
 
 /** Asks the last question again without its frame. The difference in the bill is free of the host's own prompt. */
-async function learnPrice(examiner: Examiner, outcome: Outcome, fullFrameTokens: number): Promise<number | undefined> {
+async function learnPrice(examiner: Examiner, outcome: Outcome): Promise<number | undefined> {
   const { inputTokens, reported } = await examiner.ask("pricing a frame", [outcome.last.question]);
   const billed = outcome.inputTokens - inputTokens;
-  // A test page can be a row short of a full frame.
-  return reported && billed > 0 ? Math.round((billed * fullFrameTokens) / outcome.last.frame.tokens) : undefined;
+  return reported && billed > 0 ? billed : undefined;
 }
 
 export async function calibrate(options: CalibrateOptions): Promise<Calibration> {
@@ -113,10 +112,8 @@ export async function calibrate(options: CalibrateOptions): Promise<Calibration>
 
   let earned: Pick<Calibration, "shape" | "frameSize" | "frameTokens"> = {};
   if (best) {
-    const { shape } = best.result;
-    const { width, frameTokens: estimate } = resolveShape(options.model, readerOf(options, shape));
-    const frameTokens = examiner.reported ? await learnPrice(examiner, best, estimate) : undefined;
-    earned = { shape, frameSize: width, ...(frameTokens && { frameTokens }) };
+    const frameTokens = examiner.reported ? await learnPrice(examiner, best) : undefined;
+    earned = { shape: best.result.shape, frameSize: best.last.frame.width, ...(frameTokens && { frameTokens }) };
   }
   const defaultShape = resolveShape(options.model, readerOf(options)).name as ShapeName;
   return { ...earned, defaultShape, passMark, results, route: routeName(options.model), seed, spent: examiner.spent };

@@ -2,7 +2,7 @@
 import { randomInt } from "node:crypto";
 import { textTokens } from "../api.js";
 import { invalid, signalOf } from "../bridge.js";
-import { type ErrorCode, SnapcompactError } from "../errors.js";
+import { SnapcompactError } from "../errors.js";
 import type { Frame, Text } from "../types.js";
 import { ratesOf, spending } from "./prices.js";
 import { routeName } from "./route.js";
@@ -55,7 +55,7 @@ async function send(ask: Ask, blocks: Block[], signal?: AbortSignal): Promise<{ 
   } catch (cause) {
     signal?.throwIfAborted();
     const reason = cause instanceof Error ? cause.message : String(cause);
-    throw new SnapcompactError("ASK_FAILED" as ErrorCode, `The request to the model failed: ${reason}`, { cause });
+    throw new SnapcompactError("ASK_FAILED", `The request to the model failed: ${reason}`, { cause });
   } finally {
     signal?.removeEventListener("abort", onAbort);
   }

@@ -1,6 +1,7 @@
 /** Draws one full frame of filler with probes planted evenly through it. */
 import { renderFrames, resolveShape } from "../api.js";
 import { invalid } from "../bridge.js";
+import { SnapcompactError } from "../errors.js";
 import type { Frame, Page, RenderOptions, Span } from "../types.js";
 import { type Probe, probeLine } from "./probes.js";
 import type { Random } from "./random.js";
@@ -22,32 +23,18 @@ function interleave(filler: Line[], planted: string[]): Line[] {
   return lines;
 }
 
-const join = (lines: Line[]): string => lines.map(({ text }) => text).join("\n");
-
+/** A line break takes the ink of the line after it, since it shares one mark with that line's indentation. */
 function dimSpans(lines: Line[]): Span[] {
   const spans: Span[] = [];
   let start = 0;
-  for (const { text, dim } of lines) {
-    const end = start + text.length;
+  for (const [index, { text, dim }] of lines.entries()) {
+    const end = start + Math.sign(index) + text.length;
     const last = spans.at(-1);
-    if (dim && last?.end === start - 1) last.end = end;
+    if (dim && last?.end === start) last.end = end;
     else if (dim && end > start) spans.push({ start, end, ink: "dim" });
-    start = end + 1;
+    start = end;
   }
   return spans;
-}
-
-/** The largest count that fits, given that 0 does and that some count does not. */
-async function mostThatFits(fits: (count: number) => Promise<boolean>): Promise<number> {
-  let low = 0;
-  let high = 256;
-  while (await fits(high)) [low, high] = [high, high * 2];
-  while (high - low > 1) {
-    const middle = (low + high) >> 1;
-    if (await fits(middle)) low = middle;
-    else high = middle;
-  }
-  return low;
 }
 
 /** Takes more lines from the endless `filler` than the page holds. */
@@ -57,23 +44,35 @@ export async function drawTestPage(
   probes: readonly Probe[],
   options: RenderOptions,
 ): Promise<TestPage> {
+  const { name, shape, width, height, frameTokens: tokens } = resolveShape(options.model, options);
   const planted = probes.map((probe) => probeLine(random, probe));
   const taken: Line[] = [];
-  const linesWith = (count: number): Line[] => {
-    while (taken.length < count) taken.push(filler.next().value);
-    return interleave(taken.slice(0, count), planted);
-  };
-  const draw = (count: number): Promise<Frame[]> => renderFrames(join(linesWith(count)), options);
-  const fits = async (count: number): Promise<boolean> => (await draw(count)).length === 1;
 
-  const { name, shape, width } = resolveShape(options.model, options);
-  if (!(await fits(0))) {
+  /** Draws the probes among `count` lines of filler, if they fit. */
+  const draw = async (count: number): Promise<TestPage | undefined> => {
+    while (taken.length < count) taken.push(filler.next().value);
+    const lines = interleave(taken.slice(0, count), planted);
+    const text = lines.map((line) => line.text).join("\n");
+    const page: Page = { type: "page", text, spans: dimSpans(lines), width, height, tokens, shape };
+    try {
+      const [frame] = (await renderFrames([page], options)) as [Frame];
+      return { frame, text };
+    } catch (error) {
+      // `resolveShape` has accepted the options, so what is refused is the length of the text.
+      if (error instanceof SnapcompactError && error.code === "INVALID_ARGUMENT") return undefined;
+      throw error;
+    }
+  };
+
+  let fullest = await draw(0);
+  if (!fullest) {
     throw invalid(`A ${width} px frame of ${name} cannot hold ${probes.length} test values; give a larger frameSize.`);
   }
-  const count = await mostThatFits(fits);
-  const [{ height, tokens }] = (await draw(count)) as [Frame];
-  const lines = linesWith(count);
-  const page: Page = { type: "page", text: join(lines), spans: dimSpans(lines), width, height, tokens, shape };
-  const [frame] = (await renderFrames([page], options)) as [Frame];
-  return { frame, text: page.text };
+  for (let fits = 0, overflows = Infinity; overflows - fits > 1; ) {
+    const count = overflows === Infinity ? Math.max(256, 2 * fits) : (fits + overflows) >> 1;
+    const page = await draw(count);
+    if (page) [fits, fullest] = [count, page];
+    else overflows = count;
+  }
+  return fullest;
 }

@@ -57,6 +57,7 @@ export function question(probes: readonly Probe[], where: string): string {
   const names = probes.map(({ name }) => name).sort();
   return [
     `Each name below is given a random value once in ${where}. Copy each value exactly, keeping its case.`,
+    "In an image, a return arrow or a white-on-dark number is a line break, and is no part of the value.",
     "Reply with one line for each name, as name=value, and nothing else. Write name=? for a value that you cannot find.",
     "",
     ...names,
