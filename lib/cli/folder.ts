@@ -7,6 +7,7 @@ import { dirname, join, resolve } from "node:path";
 import { cleanUp } from "../api.js";
 import { reasonOf } from "../session/input.js";
 import type { Model } from "../types.js";
+import { GENERATOR } from "../viewer/index.js";
 import { CommandError, interruptible } from "./failure.js";
 
 export const DEFAULT_FOLDER = "snapcompact-out";
@@ -45,6 +46,10 @@ export function writeFailure(path: string, error: unknown): unknown {
 
 export function inTheWay(path: string): CommandError {
   return new CommandError("OUTPUT_FAILED", `${path} was not written by snapcompact. Move it, or choose another --out.`);
+}
+
+export function isViewerPage(path: string): boolean {
+  return readFileSync(path).subarray(0, 200).includes(GENERATOR);
 }
 
 function statOf(path: string) {
@@ -99,6 +104,7 @@ async function replaceFiles(folder: string, staging: string, about: About): Prom
     const stat = statOf(join(folder, name));
     if (stat === undefined) return false;
     if (name === STORE) return !(ownsStore && stat.isDirectory());
+    if (name === VIEWER && stat.isFile() && isViewerPage(join(folder, name))) return false;
     return name === MANIFEST ? manifest === undefined : !old.has(name) || stat.isDirectory();
   };
   const foreign = [MANIFEST, ...[...fresh, ...old].map((name) => name.split("/")[0] as string)].find(isForeign);

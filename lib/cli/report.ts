@@ -32,7 +32,9 @@ function describeOmitted(omitted: readonly Omission[]): string {
   for (const gap of omitted) entries.set(gap.kind, (entries.get(gap.kind) ?? 0) + gap.entries);
   const kinds = Object.entries(OMISSION_NAMES).filter(([kind]) => entries.has(kind));
   const counts = kinds.map(([kind, name]) => `${name} (${grouped(entries.get(kind) ?? 0)})`);
-  return counts.length === 0 ? "Nothing was omitted." : `Omitted or shortened to fit the budget: ${counts.join(", ")}.`;
+  return counts.length === 0
+    ? "The budget forced nothing out."
+    : `Omitted or shortened to fit the budget: ${counts.join(", ")}.`;
 }
 
 export function describeFigures(figures: ReturnType<typeof figuresOf>): string {

@@ -13,7 +13,8 @@ import { type Flags, planOptions } from "./flags.js";
 import { CHECKPOINT, readManifest, STORE } from "./folder.js";
 import type { Terminal } from "./terminal.js";
 
-const MAX_TEXT_MIB = 256;
+/** Thousands of frames, all of which are in memory at once. */
+const MAX_TEXT_MIB = 128;
 
 function reading(path: string, terminal: Terminal): InputOptions {
   if (path === "-" && process.stdin.isTTY) throw usageError("Name a file, or pipe its text in.");
@@ -73,18 +74,20 @@ export async function loadText(path: string, flags: Flags, terminal: Terminal): 
   return text;
 }
 
-export function loadArchive(folder: string) {
-  const path = join(folder, CHECKPOINT);
-  let checkpoint: Checkpoint;
+function readCheckpoint(path: string): Checkpoint {
   try {
-    checkpoint = JSON.parse(new TextDecoder().decode(readFileSync(path)));
+    const checkpoint = JSON.parse(new TextDecoder().decode(readFileSync(path)));
+    if (typeof checkpoint?.version === "number") return checkpoint;
   } catch (error) {
-    if (error instanceof SyntaxError) throw new SnapcompactError("ARCHIVE_DAMAGED", `${path} is not valid JSON.`);
-    throw new InputError(
-      "NOT_AN_ARCHIVE",
-      `Cannot read ${path}: ${reasonOf(error)}. Give a folder that \`snapcompact compact\` wrote.`,
-    );
+    if (!(error instanceof SyntaxError)) {
+      const advice = "Give a folder that `snapcompact compact` wrote.";
+      throw new InputError("NOT_AN_ARCHIVE", `Cannot read ${path}: ${reasonOf(error)}. ${advice}`);
+    }
   }
+  throw new SnapcompactError("ARCHIVE_DAMAGED", `${path} is damaged. Compact the session again.`);
+}
+
+export function loadArchive(folder: string) {
   const { title, model } = readManifest(folder) ?? {};
-  return { checkpoint, dir: join(folder, STORE), about: { title, model } };
+  return { checkpoint: readCheckpoint(join(folder, CHECKPOINT)), dir: join(folder, STORE), about: { title, model } };
 }

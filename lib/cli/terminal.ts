@@ -28,7 +28,7 @@ export class Terminal {
     this.#quiet = quiet;
     process.stdout.on("error", (error: NodeJS.ErrnoException) => {
       // `head` and `less` close the pipe when they have seen enough.
-      if (error.code !== "EPIPE") this.#note(`snapcompact: Cannot write to standard output: ${error.message}`);
+      if (error.code !== "EPIPE") this.note(`snapcompact: Cannot write to standard output: ${error.message}`);
       process.exit(error.code === "EPIPE" ? process.exitCode : 1);
     });
   }
@@ -60,18 +60,23 @@ export class Terminal {
     this.#shown = "";
   }
 
-  #note(text: string): void {
+  /** Says something that is no part of the result. */
+  note(text: string): void {
     this.#endProgress();
     process.stderr.write(`${printable(text)}\n`);
   }
 
   warn(message: string): void {
-    this.#note(`snapcompact: warning: ${message}`);
+    this.note(`snapcompact: warning: ${message}`);
   }
 
-  async print(text: string): Promise<void> {
+  async write(text: string): Promise<void> {
     this.#endProgress();
-    if (!process.stdout.write(printable(text.endsWith("\n") ? text : `${text}\n`))) await once(process.stdout, "drain");
+    if (!process.stdout.write(printable(text))) await once(process.stdout, "drain");
+  }
+
+  print(text: string): Promise<void> {
+    return this.write(text.endsWith("\n") ? text : `${text}\n`);
   }
 
   /** Prints the outcome of a command in the form asked for. */
@@ -80,7 +85,7 @@ export class Terminal {
   }
 
   async fail(error: { code: string; message: string }): Promise<void> {
-    this.#note(`snapcompact: ${error.message}`);
+    this.note(`snapcompact: ${error.message}`);
     if (this.json) await this.result({ error }, "");
   }
 }

@@ -71,6 +71,21 @@ export function search(): void {
   });
 }
 
+/** Colours the label that opens each entry of a transcript, without touching its text. */
+export function tint(): void {
+  const [user, other] = [new Highlight(), new Highlight()];
+  for (const pre of document.querySelectorAll("pre")) {
+    pre.normalize();
+    const text = pre.firstChild as Node;
+    for (const { 0: label, index } of (pre.textContent ?? "").matchAll(/(?<![^\n])¶[^:\n]{1,40}:/g)) {
+      const bounds = { startContainer: text, startOffset: index, endContainer: text, endOffset: index + label.length };
+      (label.endsWith(" user:") ? user : other).add(new StaticRange(bounds));
+    }
+  }
+  user.priority = other.priority = -1;
+  CSS.highlights.set("user", user).set("label", other);
+}
+
 /** Shows a clicked image pixel for pixel, and enlarged on each further click. */
 export function magnify(): void {
   const dialog = document.querySelector("dialog") as HTMLDialogElement;

@@ -1,7 +1,7 @@
 import { createHash } from "node:crypto";
 import type { Replay } from "../types.js";
 import { listBlocks } from "./blocks.js";
-import { follow, magnify, search } from "./browser.js";
+import { follow, magnify, search, tint } from "./browser.js";
 import { html, Markup } from "./markup.js";
 import { STYLE } from "./style.js";
 import { chart, omissions } from "./summary.js";
@@ -17,7 +17,7 @@ export interface ViewerOptions {
 /** Stands in the first lines of every page. */
 export const GENERATOR = '<meta name="generator" content="snapcompact">';
 
-const SCRIPT = [search, magnify, follow].map((part) => `(${part})();`).join("\n");
+const SCRIPT = [magnify, follow, search, tint].map((part) => `(${part})();`).join("\n");
 
 function allow(source: string): string {
   return `'sha256-${createHash("sha256").update(source).digest("base64")}'`;

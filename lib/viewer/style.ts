@@ -17,6 +17,8 @@ body { margin: 0; background: var(--page); color: var(--ink); font: 15px/1.5 sys
 h1, h2, h3, p { margin: 0; }
 button, input { font: inherit; color: inherit; }
 :focus-visible { outline: 2px solid var(--accent); outline-offset: -2px; }
+::highlight(label) { color: var(--accent); }
+::highlight(user) { background: var(--accent); color: var(--card); }
 ::highlight(match) { background: #ffe58a; color: #000; }
 ::highlight(current) { background: #ff9a3c; color: #000; }
 

@@ -13,7 +13,7 @@ import { loadSession } from "../sources.js";
 
 function suggestForce(error: unknown): never {
   if (!(error instanceof SnapcompactError) || error.code !== "NO_GAIN") throw error;
-  throw new SnapcompactError("NO_GAIN", `${error.message} Add --force to write it anyway.`);
+  throw new SnapcompactError("NO_GAIN", `No gain: ${error.message}. Add --force to write it anyway.`);
 }
 
 export const compactCommand: Command = {

@@ -43,12 +43,13 @@ TURNS is 7, 7-9 or 7- (default: all). TEXT is literal; put -- before one that st
     terminal.progress("Reading the archive");
     let page = await recall(checkpoint, request, { dir });
     const earlier: string[] = [];
+    // A page can end inside a long line, so nothing may come between two of them.
     while (flags.all && page.next) {
       if (terminal.json) earlier.push(page.text);
-      else await terminal.print(page.text);
+      else await terminal.write(page.text);
       page = await recall(checkpoint, page.next, { dir });
     }
-    await terminal.result({ ...page, text: [...earlier, page.text].join("\n") }, page.text);
-    if (page.next && !terminal.json) terminal.warn(`There is more. Add --all, or --cursor ${page.next.cursor}`);
+    await terminal.result({ ...page, text: [...earlier, page.text].join("") }, page.text);
+    if (page.next && !terminal.json) terminal.note(`There is more. Add --all, or --cursor ${page.next.cursor}`);
   },
 };

@@ -1,11 +1,11 @@
-import { mkdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
+import { mkdirSync, statSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { compact, replay } from "../../api.js";
-import { GENERATOR, renderViewer } from "../../viewer/index.js";
+import { renderViewer } from "../../viewer/index.js";
 import type { Command } from "../arguments.js";
 import { usageError } from "../failure.js";
 import { type Flags, PLAN_FLAGS, planOptions } from "../flags.js";
-import { inTheWay, PRIVATE_FILE, VIEWER, writeFailure } from "../folder.js";
+import { inTheWay, isViewerPage, PRIVATE_FILE, VIEWER, writeFailure } from "../folder.js";
 import { describeFigures, figuresOf } from "../report.js";
 import { loadArchive, loadSession, masked } from "../sources.js";
 import type { Terminal } from "../terminal.js";
@@ -47,9 +47,7 @@ function isFolder(path: string): boolean {
 function writePage(path: string, page: string): void {
   try {
     mkdirSync(dirname(path), { recursive: true });
-    if (statSync(path, { throwIfNoEntry: false })?.size && !readFileSync(path).subarray(0, 200).includes(GENERATOR)) {
-      throw inTheWay(path);
-    }
+    if (statSync(path, { throwIfNoEntry: false })?.size && !isViewerPage(path)) throw inTheWay(path);
     writeFileSync(path, page, { mode: PRIVATE_FILE });
   } catch (error) {
     throw writeFailure(path, error);
