@@ -28,6 +28,8 @@ test("draws a file as the API draws its text, and a shorter rerun leaves no stal
 test.each([
   ["a byte order mark", `\ufeff${TEXT}`, []],
   ["CRLF", TEXT.replaceAll("\n", "\r\n"), []],
+  ["CR", TEXT.replaceAll("\n", "\r"), []],
+  ["mixed line ends", TEXT.replace("\n", "\r\n"), []],
   ["UTF-16", Buffer.from(`\ufeff${TEXT}`, "utf16le"), []],
   ["a named encoding", Buffer.from(TEXT, "latin1"), ["--encoding", "windows-1252"]],
 ])("%s gives the same frames, from a file or a pipe", async (_, content, flags) => {

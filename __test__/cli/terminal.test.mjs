@@ -85,7 +85,7 @@ describe("the terminal", () => {
       }
     }
     expect(run(["view", out, "--out", "-"]).stdout).not.toMatch(ACTIVE);
-    expect(readFileSync(`${out}/001-text.txt`, "utf8")).not.toMatch(/[^\P{Cc}\t\n]/u);
+    expect(readFileSync(`${out}/001-text.txt`, "utf8")).not.toMatch(ACTIVE);
     expect(runJson(["view", out]).model).toBe(ESCAPES);
   });
 

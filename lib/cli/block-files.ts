@@ -1,5 +1,6 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { printable } from "../viewer/printable.js";
 import { type Block, kindOf } from "../viewer/wording.js";
 import { PRIVATE_FILE } from "./folder.js";
 
@@ -24,7 +25,8 @@ export function writeBlocks(folder: string, blocks: readonly Block[]): BlockFile
     const type = kindOf(block);
     const extension = block.type === "text" ? "txt" : (EXTENSIONS.get(block.mimeType) ?? "bin");
     const file = `${String(index + 1).padStart(digits, "0")}-${type}.${extension}`;
-    const content = block.type === "text" ? block.text : Buffer.from(block.data, "base64");
+    // A text file is one `cat` away from the terminal.
+    const content = block.type === "text" ? printable(block.text) : Buffer.from(block.data, "base64");
     writeFileSync(join(folder, file), content, { mode: PRIVATE_FILE });
     if (block.type === "text") return { file, type, chars: block.text.length };
     const { width, height, tokens } = block;

@@ -69,7 +69,7 @@ export async function loadText(path: string, flags: Flags, terminal: Terminal): 
       `${nameOf(path)} is not UTF-8 text. If it is text, name its encoding, as in --encoding windows-1252.`,
     );
   }
-  const text = new TextDecoder().decode(bytes);
+  const text = new TextDecoder().decode(bytes).replace(/\r\n?/g, "\n");
   if (!/\S/.test(text)) throw new InputError("EMPTY", `${nameOf(path)} has no text to draw.`);
   return text;
 }
