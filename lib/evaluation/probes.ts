@@ -47,9 +47,9 @@ export function makeProbes(random: Random, set: number, cjk = false): Probe[] {
   return random.shuffled(probes);
 }
 
-/** The line that plants a probe. */
+/** The line that plants a probe. No value ends its line, where a reader could take the line mark for part of it. */
 export function probeLine(random: Random, { name, value }: Probe): string {
-  return random.pick([`${name}=${value}`, `${name}: ${value}`, `const ${name} = "${value}";`]);
+  return random.pick([`${name}=${value} status=ok`, `${name}: ${value} # rotated`, `const ${name} = "${value}";`]);
 }
 
 /** Asks for the values, in an order that tells nothing of their places. `where` names what holds them. */
@@ -57,7 +57,6 @@ export function question(probes: readonly Probe[], where: string): string {
   const names = probes.map(({ name }) => name).sort();
   return [
     `Each name below is given a random value once in ${where}. Copy each value exactly, keeping its case.`,
-    "In an image, a return arrow or a white-on-dark number is a line break, and is no part of the value.",
     "Reply with one line for each name, as name=value, and nothing else. Write name=? for a value that you cannot find.",
     "",
     ...names,
