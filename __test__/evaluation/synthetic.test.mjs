@@ -10,7 +10,7 @@ test("a session follows its seed, has the size asked for, and answers every tool
     const messages = syntheticSession({ seed, chars });
     expect(syntheticSession({ seed, chars })).toEqual(messages);
     expect(textOf(syntheticSession({ seed: seed - 1, chars }))).not.toEqual(textOf(messages));
-    expect(textOf(messages).join("").length - chars).toSatisfy((over) => over >= 0 && over < 30_000);
+    expect(textOf(messages).join("").length - chars).toSatisfy((over) => over >= 0 && over < 2000);
     expect([messages[0].role, messages.at(-1).stopReason]).toEqual(["user", "stop"]);
     const calls = messages.map(({ content }) => content[1]?.id);
     expect(messages.map(({ toolCallId }) => toolCallId)).toEqual([undefined, ...calls.slice(0, -1)]);

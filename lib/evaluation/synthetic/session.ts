@@ -60,6 +60,9 @@ const write: Tool = (random) => {
 
 const TOOLS = [read, read, read, bash, bash, bash, bash, edit, edit, write];
 
+/** How far a tool step may run past the size asked for, so that a session meant for a small window fits it. */
+const OVERSHOOT_CHARS = 1000;
+
 const text = (value: string): TextBlock => ({ type: "text", text: value });
 
 function assistant(words: string, calls: ToolCall[]): SyntheticMessage {
@@ -89,6 +92,10 @@ export function blockText(block: TextBlock | ToolCall): string {
   return block.type === "text" ? block.text : `${block.name}(${JSON.stringify(block.arguments)})`;
 }
 
+function sizeOf(messages: SyntheticMessage[]): number {
+  return messages.flatMap(({ content }) => content).reduce((sum, block) => sum + blockText(block).length, 0);
+}
+
 /**
  * Makes whole exchanges, each from a user's request to the assistant's answer, until their text and tool calls
  * reach `chars` characters.
@@ -102,11 +109,14 @@ export function syntheticSession({ chars, seed = 1 }: { chars: number; seed?: nu
     timestamp += random.int(200, 20_000);
     message.timestamp = timestamp;
     messages.push(message);
-    for (const block of message.content) size += blockText(block).length;
+    size += sizeOf([message]);
   };
   while (size < chars) {
     add({ role: "user", content: [text(request(random))] });
-    for (let steps = random.int(2, 9); steps > 0 && size < chars; steps--) toolStep(random).forEach(add);
+    for (let steps = random.int(2, 9); steps > 0 && size < chars; steps--) {
+      const step = toolStep(random);
+      if (size + sizeOf(step) <= chars + OVERSHOOT_CHARS) step.forEach(add);
+    }
     add(assistant(remark(random, 5), []));
   }
   return messages;
