@@ -28,18 +28,25 @@ export async function ocr(base64, { scale = 1, signal } = {}) {
   return (await run).stdout;
 }
 
+/** What Tesseract's English model makes of hex and decimal digits. */
+const LOOK_ALIKES = { O: "0", o: "0", "@": "0", I: "1", l: "1", L: "1", i: "1", S: "5", s: "5", "/": "7", t: "f" };
+
+/** Finds a name's value in text without spaces. As a model would, it reads a hex or decimal value as one. */
+function findValue(name, text) {
+  const value = text.match(new RegExp(`${name}\\W+([\\w@/]{7,14}?)(?:status|[^\\w@/])`, "i"))?.[1] ?? "?";
+  const repaired = value.replace(/./g, (char) => LOOK_ALIKES[char] ?? char).toLowerCase();
+  return /^(\d{7}|[\da-f]{12})$/.test(repaired) ? repaired : value;
+}
+
 /**
- * Answers a request of `calibrate` or `benchmark`, whose last block is the question. It replies with all that it sees
- * in the images, and with the lines of text that hold a name that was asked for. Its summary is the start of the text.
+ * Answers a request of `calibrate` or `benchmark`, whose last block is the question, from the text and images before
+ * it. Asked for a summary, it gives the start of what it saw.
  */
 export async function readWithTesseract(blocks, options) {
-  const names = blocks.at(-1).text?.match(/^[a-z]+[A-Z][a-z]+$/gm);
-  const relevant = (text) =>
-    names ? text.split("\n").filter((line) => names.some((name) => line.includes(name))) : text.slice(0, SUMMARY_CHARS);
-  const seen = [];
-  for (const [index, block] of blocks.entries()) {
-    if (block.type === "image") seen.push(await ocr(block.data, options));
-    else if (index < blocks.length - 1) seen.push(relevant(block.text));
-  }
-  return seen.flat().join("\n");
+  let seen = "";
+  for (const block of blocks.slice(0, -1)) seen += block.type === "image" ? await ocr(block.data, options) : block.text;
+  const names = blocks.at(-1).text.match(/^[a-z]+[A-Z][a-z]+$/gm);
+  if (!names) return seen.slice(0, SUMMARY_CHARS);
+  const packed = seen.replace(/\s/g, "");
+  return names.map((name) => `${name}=${findValue(name, packed)}`).join("\n");
 }
