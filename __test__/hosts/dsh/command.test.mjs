@@ -1,10 +1,14 @@
 /** `/snapcompact`, and the settings section, as DSH's user interfaces reach them. */
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
 import { expect, test } from "vitest";
+import { saveCalibration } from "../../../index.js";
 import { hasTesseract, readWithTesseract } from "../../../tools/tesseract.mjs";
-import { install, TEXT_ONLY } from "./harness.mjs";
+import { install, TEXT_ONLY, VISION } from "./harness.mjs";
 import { compactedSession, RULE } from "./work.mjs";
 
 const headless = install("headless");
+const calibrations = (home) => join(home, "snapcompact/calibrations.json");
 
 async function begin(options) {
   const host = await headless(options);
@@ -53,14 +57,23 @@ test("calibrate can be cancelled", async () => {
   expect(provider.requests).toHaveLength(1);
 });
 
-test.skipIf(!hasTesseract())("a calibration on a real reader is saved, shown and undone", async () => {
-  const { enter, provider } = await begin({ settings: { frameSize: 640 } });
+test.skipIf(!hasTesseract())("calibrate brings its pages to a real reader, and records the verdict", async () => {
+  const { enter, home, provider } = await begin({ settings: { frameSize: 512 } });
   provider.reply = ({ messages }) => readWithTesseract(messages.at(-1).content);
   expect((await enter("calibrate")).text).toMatch(/8 requests.*calibrate run/s);
-  expect((await enter("calibrate run")).text).toContain("Saved.");
-  expect((await enter("status")).text).toContain("calibrated on");
-  await enter("calibrate reset");
-  expect((await enter("status")).text).not.toContain("calibrated on");
+  expect((await enter("calibrate run")).text).toMatch(/sans15 .* [1-9]\d*\/\d+/);
+  expect(readFileSync(calibrations(home), "utf8")).toContain(VISION);
+});
+
+test("a saved calibration shapes the frames until it is reset", async () => {
+  const host = await headless();
+  const results = [{ shape: "sans13", exact: 48, asked: 48 }];
+  saveCalibration(calibrations(host.home), { route: `deepseek/${VISION}`, shape: "sans13", frameSize: 840, results });
+  const { call } = await compactedSession(host);
+  expect(host.provider.requests.at(-1).images[0].width).toBe(840);
+  expect((await call("command", "/snapcompact")).text).toContain("sans13 (calibrated on");
+  await call("command", "/snapcompact calibrate reset");
+  expect((await call("command", "/snapcompact")).text).not.toContain("calibrated on");
 });
 
 test("DSH's settings service describes the section, applies an edit at once and refuses a bad one", async () => {

@@ -36,14 +36,14 @@ export function apply(ctx) {
     select(model) {
       selection.current = { ...selection.current, model };
     },
-    /** Resolves to why the turn ended. */
+    /** Resolves to why the turn ended. DSH logs no end for a turn that is cancelled during a fetch. */
     async prompt(text, pngs = []) {
       const refs = await ctx.attachments.saveImages(pngs.map((data) => ({ data, mediaType: "image/png" })));
       const content = [{ type: "text", text }, ...refs.map((attachment) => ({ type: "image", attachment }))];
       agent.followup(createUserMessage({ content, source: { kind: "user" } }));
       await agent.whenIdle();
       await ctx.sessions.flush(agent.session);
-      return agent.session.events.findLast(({ type }) => type === "turn/end").data.reason;
+      return agent.session.events.findLast(({ type }) => type.startsWith("turn/")).data.reason;
     },
     async command(line) {
       command = new AbortController();

@@ -8,6 +8,7 @@ import {
   archiveOf,
   isCompacted,
   isCompactionCall,
+  lastResult,
   lastText,
   NOTE,
   needle,
@@ -34,7 +35,7 @@ async function work(host, count = 1) {
   expect(requests.filter(({ status }) => status !== 200)).toEqual([]);
   const calls = requests.filter(isCompactionCall);
   const compacted = requests.filter((request) => isCompacted(request) && !calls.includes(request));
-  return { calls, compacted, recalled: lastText(requests.at(-1)) };
+  return { calls, compacted, recalled: lastResult(requests.at(-1)) };
 }
 
 test("installing it brings none of DSH's packages", async () => {
@@ -66,7 +67,7 @@ test("three compactions print frames with no model call, and recall finds what D
 });
 
 describe("a text-only route", () => {
-  test("gets handoff notes, each written from the whole archive", async () => {
+  test("gets a handoff note, written from the archive", async () => {
     const { calls, compacted, recalled } = await work(await headless({ model: TEXT_ONLY }), 1);
     expect(calls).toHaveLength(1);
     expect(calls[0].text).toContain(RULE);
@@ -109,10 +110,12 @@ test("frames keep within the limits of DSH's attachments", async () => {
 });
 
 test("a route's frame price keeps a costly route under the threshold", async () => {
-  const host = await headless({ settings: { routes: { "deepseek-official": { frameTokens: 4000 } } } });
-  host.provider.limits.imageFactor = 4;
+  const host = await headless({ settings: { routes: { "deepseek-official": { frameTokens: 2000 } } } });
+  host.provider.limits.imageFactor = 2;
   const { compacted } = await work(host);
   expect(compacted[0].images.length).toBeGreaterThan(0);
+  // At the usual price the same room holds twice the frames.
+  expect(compacted[0].images.reduce((sum, { tokens }) => sum + tokens, 0)).toBeLessThan(8000);
   expect(compacted[0].tokens).toBeLessThan(0.7 * 0.8 * WINDOW);
 });
 

@@ -3,7 +3,7 @@ import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { install, TEXT_ONLY } from "./harness.mjs";
-import { compactedSession, lastText, NOTE, needle, prose, RULE, recallNeedle, script } from "./work.mjs";
+import { compactedSession, lastResult, lastText, NOTE, needle, prose, RULE, recallNeedle, script } from "./work.mjs";
 
 const web = install("web");
 
@@ -46,7 +46,7 @@ test("in PTC mode a program can call recall", async () => {
   const code = 'return await tools.snapcompact_recall({ action: "search", query: "needle" })';
   script(host, [{ tool: "run_code", args: { code, description: "Search the archive" } }]);
   await call("prompt", "Look it up.");
-  expect(lastText(host.provider.requests.at(-1))).toContain(needle(0));
+  expect(lastResult(host.provider.requests.at(-1))).toContain(needle(0));
 });
 
 test("the model picker takes a text-only model after /snapcompact text", async () => {

@@ -22,6 +22,7 @@ export function prose(seed, lines) {
 export const isCompactionCall = (request) => /handoff note|compaction engine/.test(request.text);
 export const isCompacted = (request) => request.text.includes("<compacted-summary>");
 export const lastText = (request) => request.messages.at(-1).content[0].text;
+export const lastResult = (request) => request.messages.findLast(({ role }) => role === "tool").content[0].text;
 
 /** What a model says to read file number `file`, of about 10,000 characters: enough for DSH's pruner to cut its middle. */
 export function readStep(cwd, file) {
@@ -66,5 +67,5 @@ export async function compactedSession(host, choices) {
 export async function recallNeedle(host, { call }, file) {
   script(host, [searchStep(needle(file).slice(0, 13))]);
   await call("prompt", "Look it up.");
-  return lastText(host.provider.requests.at(-1));
+  return lastResult(host.provider.requests.at(-1));
 }

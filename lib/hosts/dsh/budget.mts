@@ -1,9 +1,9 @@
 /** Sizes an archive for a DSH session. DSH's meter takes any image for about 50 tokens, so it is no guide. */
+import type { Message } from "@deepseek-ai/dsh-llm";
 import { measure, resolveShape, textTokens } from "../../api.js";
 import { archiveTokens, type Room, shareRoute } from "../../chain/budget.js";
 import { DEFAULTS } from "../../settings/schema.js";
 import type { Budget } from "../../types.js";
-import type { Node } from "./log.mjs";
 import { toCore } from "./messages.mjs";
 import type { Setup } from "./route.mjs";
 
@@ -17,12 +17,11 @@ export function smallestSource({ window, settings: { minSourceTokens } }: Setup)
 /** What an archive may take beside the `kept` messages, within the limits of the user, the route and the attachments. */
 export async function budgetBeside(
   setup: Setup,
-  kept: readonly Node[],
+  kept: readonly Message[],
 ): Promise<{ room: Room; budget: Required<Budget> }> {
   const { ctx, agent, settings, vision, options } = setup;
   const { model, shape, frameSize, route, signal } = options;
-  const messages = kept.map(({ message }) => message);
-  const live = await measure(await toCore(messages, ctx.attachments, signal), { model, signal });
+  const live = await measure(await toCore(kept, ctx.attachments, signal), { model, signal });
   const { system = "", tools = [] } = agent.session.requestHeader() ?? {};
   const fixed = textTokens(system + JSON.stringify(tools), { model });
   const room = { threshold: thresholdOf(setup), fixed, kept: live.tokens };

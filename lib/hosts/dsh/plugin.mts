@@ -62,11 +62,11 @@ export default class SnapcompactEngine extends BasicCompactionEngine {
       { prepend: true },
     );
 
-    ctx.on("agent/pre-step", async ({ agent, signal }, next) => {
+    ctx.on("agent/pre-step", async ({ agent, messages, signal }, next) => {
       const archive = shownArchive(agent.session);
       if (archive)
         await this.setUp(agent, signal)
-          .then((setup) => refitForRequest(setup, archive))
+          .then((setup) => refitForRequest(setup, archive, messages))
           .catch(warn);
       return next();
     });

@@ -7,6 +7,7 @@ import {
   type ContentBlock,
   createUserMessage,
   EMPTY_RESPONSE_CODE,
+  type Message,
 } from "@deepseek-ai/dsh-llm";
 import type { Session } from "@deepseek-ai/dsh-session";
 import { replay, resolveShape } from "../../api.js";
@@ -15,7 +16,7 @@ import { reasonOf } from "../../chain/methods.js";
 import type { Budget } from "../../types.js";
 import { withArchive } from "./archive.mjs";
 import { budgetBeside } from "./budget.mjs";
-import { type ArchiveNode, asArchive, countImages, head, PLUGIN, type Receipt, surface } from "./log.mjs";
+import { type ArchiveNode, asArchive, countImages, head, PLUGIN, type Receipt } from "./log.mjs";
 import { toDsh } from "./messages.mjs";
 import { routeName, type Setup } from "./route.mjs";
 
@@ -28,10 +29,10 @@ export function shownArchive(session: Session): ArchiveNode | undefined {
   return archive && ["snapcompact", "shake"].includes(archive.receipt.method) ? archive : undefined;
 }
 
-export const imagesIn = ({ message }: Pick<ArchiveNode, "message">): number => countImages(message.content);
+export const imagesIn = ({ message }: ArchiveNode): number => countImages(message.content);
 
-async function freeBudget(setup: Setup): Promise<Required<Budget>> {
-  return (await budgetBeside(setup, surface(setup.agent.session).slice(1))).budget;
+async function freeBudget(setup: Setup, incoming: readonly Message[] = []): Promise<Required<Budget>> {
+  return (await budgetBeside(setup, [...setup.agent.session.deriveMessages().slice(1), ...incoming])).budget;
 }
 
 /** Puts other blocks between DSH's own opening and closing words. */
@@ -84,18 +85,18 @@ function dropImages(setup: Setup, archive: ArchiveNode, cause: unknown): void {
 }
 
 /** Before a request: refits the archive if the model has changed, or if live images have crowded it. */
-export async function refitForRequest(setup: Setup, archive: ArchiveNode): Promise<void> {
+export async function refitForRequest(setup: Setup, archive: ArchiveNode, incoming: readonly Message[]): Promise<void> {
   const { agent, target, vision, window, options } = setup;
   const { model, shape, frameSize, route } = options;
   const images = imagesIn(archive);
   const switched = archive.receipt.route !== routeName(target) || (images > 0 && !vision);
   if (switched && (images > 0 || archive.receipt.tokens > window / 2)) {
-    return replace(setup, archive, await freeBudget(setup), `The archive was refitted for ${target.model}.`);
+    return replace(setup, archive, await freeBudget(setup, incoming), `The archive was refitted for ${target.model}.`);
   }
   if (images === 0) return;
-  const all = surface(agent.session).reduce((sum, node) => sum + imagesIn(node), 0);
+  const all = countImages([...agent.session.deriveMessages(), ...incoming].flatMap(({ content }) => content));
   if (all > resolveShape(model, { shape, frameSize, route }).maxImages) {
-    await replace(setup, archive, await freeBudget(setup), "The archive gave up frames to newer images.");
+    await replace(setup, archive, await freeBudget(setup, incoming), "The archive gave up frames to newer images.");
   }
 }
 

@@ -53,7 +53,9 @@ export const FIELDS = {
   retainRatio: ratio().description(`The share of the window left as it is. Default ${RETAIN_RATIO}.`),
   retainTokens: count(0).description("The same in tokens, in place of retainRatio."),
   shape: z.string().default("auto").description("The type that frames are printed in."),
-  frameSize: count(1).description("Frame width in pixels. Default: the largest that the model takes unscaled."),
+  frameSize: count(256)
+    .max(4096)
+    .description("Frame width in pixels. Default: the largest that the model takes unscaled."),
   maxFrames: count(0).description("Frames in an archive. Default: as many as DSH and the route allow."),
   maxArchiveTokens: count(0).default(0).description("The most that an archive may cost in each request. 0: no limit."),
   renderTimeoutMs: count(0)

@@ -40,7 +40,7 @@ async function prepare(setup: Setup, region: readonly Message[], overflow: boole
   const ids = new Set(region.map(({ id }) => id));
   const nodes = surface(agent.session);
   const retired = nodes.filter(({ message }) => ids.has(message.id));
-  const kept = nodes.filter(({ message }) => !ids.has(message.id));
+  const kept = nodes.map(({ message }) => message).filter(({ id }) => !ids.has(id));
   const archive = asArchive(retired[0]);
   const fresh = retired.slice(archive ? 1 : 0);
 
