@@ -217,6 +217,9 @@ test("the user's screenshots push frames out, never the other way", async () => 
   expect(images.slice(-3).map(({ width }) => width)).toEqual([101, 102, 103]);
   expect(host.provider.requests.filter(({ status }) => status !== 200)).toEqual([]);
 
+  // Given room, the newest of them outlives its turn.
+  host.provider.limits.maxImages = 100;
+  await dsh.call("configure", {});
   await dsh.call("command", "/compact");
   expect((await say(host, dsh, "Go on.")).images.map(({ width }) => width)).toContain(103);
 });
