@@ -31,7 +31,11 @@ export function install(profile) {
     const pack = ["pack", "--ignore-scripts", "--json", "--pack-destination", template];
     const [{ filename }] = JSON.parse(execFileSync("npm", pack, { cwd: PACKAGE_DIR, stdio: "pipe" }));
     const env = { ...process.env, ...OFFLINE_ENV, PATH, DSH_HOME: template, npm_config_update_notifier: "false" };
-    execFileSync(NODE, [DSH, "plugin", "--profile", profile, "add", `./${filename}`], { cwd: template, env });
+    execFileSync(NODE, [DSH, "plugin", "--profile", profile, "add", `./${filename}`], {
+      cwd: template,
+      env,
+      stdio: "pipe",
+    });
   });
   afterAll(() => rmSync(template, { recursive: true }));
   return (options) => prepare(template, profile, options);

@@ -9,10 +9,12 @@ const web = install("web");
 
 test.for(["standard", "code", "cordis"])("the twin of %s differs by the recall tool alone", async (preset) => {
   const host = await web();
-  const { call } = await host.open();
+  // One DSH process can mount its Cordis tools only once, so each preset gets its own.
   const ask = async (id) => {
+    const { call, stop } = await host.open();
     await call("start", { preset: id });
     await call("prompt", "Hello.");
+    await stop();
     return host.provider.requests.at(-1);
   };
   const [original, twin] = [await ask(preset), await ask(`snapcompact-${preset}`)];
