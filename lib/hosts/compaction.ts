@@ -17,7 +17,7 @@ import type { CompactEvent, Preparation } from "./agent/api.js";
 import type { Source } from "./archives.js";
 import { nativeArchive } from "./native.js";
 import { type ArchiveRecord, headline, summaryWith } from "./record.js";
-import { fitArchive } from "./replaying.js";
+import { budgetFor } from "./replaying.js";
 import type { Situation } from "./situation.js";
 
 export type Answer = { compaction: Json } | { cancel: true } | undefined;
@@ -79,7 +79,7 @@ function firstKeptId({ session, timeline }: Situation, cut: number): string {
 
 async function retire<T>(situation: Situation, cut: number, job: (source: Source) => Promise<T>): Promise<T> {
   const { archive } = situation.timeline;
-  const budget = archive ? (await fitArchive(situation, archive)).budget : {};
+  const budget = archive ? (await budgetFor(situation, archive)).budget : {};
   return situation.session.archives.retire(situation.timeline, cut, situation.options(budget), job);
 }
 
@@ -123,8 +123,10 @@ async function entryFor(situation: Situation, made: Made, tokensBefore: number):
   const { session, timeline, fixed } = situation;
   const { method, archive, options, cut, kept, surcharge } = made;
   const tokensAfter = Math.round(fixed + kept + archive.tokens * surcharge);
+  const wantsFrames = session.agent.ownChain() !== undefined || situation.settings.methodOrder.includes("snapcompact");
   const record: ArchiveRecord = {
     method,
+    textOnly: method === "shake" && (options.budget.frames > 0 || !wantsFrames) ? true : undefined,
     checkpoint: session.archives.remember(timeline, cut, archive.checkpoint),
     fixed,
     kept,

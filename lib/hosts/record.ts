@@ -8,8 +8,9 @@ export const SUMMARY_MARK = "[snapcompact]";
 
 /** An entry's `details.snapcompact`. Replays take their budget from it, so that it is the same at each request. */
 export interface ArchiveRecord extends Omit<Room, "threshold"> {
-  /** `shake` replays as text only. */
   method: "snapcompact" | "shake";
+  /** Set where text was the choice, and not only what the route allowed at the time. */
+  textOnly?: true;
   /** Missing where the archive was kept in memory. */
   checkpoint?: Checkpoint;
   /** The whole request, just after the compaction. */

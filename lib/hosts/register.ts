@@ -9,7 +9,7 @@ import { piAgent } from "./agent/pi.js";
 import { completions, runCommand } from "./commands/index.js";
 import { beforeCompact } from "./compaction.js";
 import { masked } from "./masking.js";
-import { fitArchive, replayShown } from "./replaying.js";
+import { budgetFor, fitArchive } from "./replaying.js";
 import { footer, prepareRequest } from "./request.js";
 import { NAME, Session } from "./session.js";
 import { Situation } from "./situation.js";
@@ -18,7 +18,7 @@ import { sweepStores } from "./store.js";
 async function showFooter(session: Session): Promise<void> {
   const situation = new Situation(session);
   const { shown } = situation.timeline;
-  session.setFooter(footer(situation, shown && (await replayShown(situation, shown)).archive));
+  session.setFooter(footer(situation, shown && (await fitArchive(situation, shown)).archive));
 }
 
 async function afterCompaction(session: Session): Promise<void> {
@@ -26,7 +26,8 @@ async function afterCompaction(session: Session): Promise<void> {
   await session.archives.tidy();
   await showFooter(session);
   const couldGain = enabled && timeline.shown?.record && !noFrames && settings.reader.shape === "auto";
-  if (couldGain && suggestCalibration(calibrationFile, model)) {
+  // The mention is noted on disk, where `--no-session` writes nothing.
+  if (couldGain && session.context.sessionManager.getSessionFile() && suggestCalibration(calibrationFile, model)) {
     session.tell(`\`/snapcompact calibrate\` finds the densest type that ${model.id} reads, in at most 8 requests.`);
   }
 }
@@ -34,7 +35,7 @@ async function afterCompaction(session: Session): Promise<void> {
 async function recallFor(session: Session, args: unknown, signal?: AbortSignal): Promise<string> {
   const situation = new Situation(session, signal);
   const { timeline } = situation;
-  const budget = timeline.shown ? (await fitArchive(situation, timeline.shown)).budget : {};
+  const budget = timeline.shown ? (await budgetFor(situation, timeline.shown)).budget : {};
   // The host has put the secrets back into the arguments, and the archive holds them masked.
   return runRecall(
     masked(args, session.secrets.mask),

@@ -7,25 +7,12 @@ import { isReplayedNatively } from "./native.js";
 import { countFrames } from "./record.js";
 import { fitArchive } from "./replaying.js";
 import type { Situation } from "./situation.js";
-import type { Pass } from "./timeline.js";
 
 export function footer({ enabled, route }: Situation, archive?: Replay): string {
   if (!archive) return enabled ? (route.vision ? route.name : "text only") : "off";
   const frames = countFrames(archive);
   const size = `${frames > 0 ? counted(frames, "frame") : "text"}, ${Math.ceil(archive.tokens / 1000)}k tokens`;
   return enabled ? size : `off (${size})`;
-}
-
-async function replayOrText(situation: Situation, pass: Pass, budget: Required<Budget>): Promise<Replay> {
-  const { session, timeline } = situation;
-  const options = situation.options(budget);
-  try {
-    return await session.archives.replay(timeline, pass, options);
-  } catch (error) {
-    if (budget.frames === 0 || options.signal?.aborted) throw error;
-    session.warnOnce(`History goes as text, as its frames could not be drawn: ${(error as Error).message}`);
-    return session.archives.replay(timeline, pass, situation.options({ ...budget, frames: 0 }));
-  }
 }
 
 /** Returns the messages, some of them replaced. */
@@ -39,8 +26,7 @@ export async function prepareRequest(situation: Situation, given: AgentMessage[]
   let budget: Required<Budget>;
   if (pass && summary) {
     const rest = given.filter((message) => message !== summary && message.role !== "system");
-    ({ live, budget } = await fitArchive(situation, pass, rest));
-    archive = await replayOrText(situation, pass, budget);
+    ({ live, budget, archive } = await fitArchive(situation, pass, { rest }));
     const blocks = archive.blocks.map((block): Content => (block.type === "text" ? block : imageOf(block)));
     if (!isReplayedNatively(summary, archive)) messages[at] = session.agent.archiveMessage(summary, blocks);
   } else if (enabled && (settings.toolResults || settings.systemPrompt !== "none")) {

@@ -109,6 +109,8 @@ test("/compact with instructions goes to the summariser with the archive, and re
   world.provider.reply = () => "OK";
   await host.prompt("Go on.");
   expect(world.last.images.length).toBeGreaterThan(0);
+  await host.setModel("mock/plain");
+  await host.prompt("Go on.");
   expect(occurrences(world.last.text, "SUMMARY-ONE")).toBe(1);
   expect(world.last.text).not.toContain("Request first-1.");
   expect(await world.recall(host, { action: "search", query: "buried-token" })).toContain(BURIED);

@@ -6,7 +6,7 @@ import type { Budget, Replay } from "../../types.js";
 import { counted, grouped, OMISSION_NAMES } from "../../viewer/wording.js";
 import { abilitiesOf, methodOrder } from "../compaction.js";
 import { countFrames } from "../record.js";
-import { replayShown } from "../replaying.js";
+import { fitArchive } from "../replaying.js";
 import type { Situation } from "../situation.js";
 
 /** What both hosts keep by default. Until a compaction, the real figure is not known. */
@@ -77,7 +77,7 @@ function archiveLines(archive: Replay, folder: string | undefined): string[] {
 
 export async function describeStatus(situation: Situation): Promise<string> {
   const { session, timeline, settings, enabled, threshold, fixed } = situation;
-  const shown = timeline.shown && (await replayShown(situation, timeline.shown));
+  const shown = timeline.shown && (await fitArchive(situation, timeline.shown));
   const room = shown?.room ?? { threshold, fixed, kept: Math.min(USUAL_KEPT_TOKENS, Math.floor(threshold / 4)) };
   const budget = shown?.budget ?? situation.budget(situation.allowance(room, 1), await situation.measure([]));
   const sections = {
