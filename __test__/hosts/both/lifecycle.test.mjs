@@ -62,7 +62,7 @@ test("a tree move and a fork each get the archive of their own branch", async ()
   const world = await makeWorld({ messages: history(250_000) });
   const mover = write(
     join(world.root, "mover.mjs"),
-    `export default (api) => api.registerCommand("move", { async handler(id, context) {
+    `export default (api) => api.registerCommand("go-to", { async handler(id, context) {
       await context.navigateTree(id, { summarize: false });
       context.ui.notify("moved");
     } });`,
@@ -79,7 +79,7 @@ test("a tree move and a fork each get the archive of their own branch", async ()
   expect(archiveIn(second)).toContain("Request later-1.");
 
   const forkPoint = world.entries().findLast(({ message }) => message?.role === "user").id;
-  await host.command(`/move ${leaf}`, /moved/);
+  await host.command(`/go-to ${leaf}`, /moved/);
   await host.prompt("Back again.");
   expect(archiveIn(world.last)).toBe(archiveIn(first));
 

@@ -84,7 +84,8 @@ test.each(Object.keys(REJECTIONS))("%s for any frame ends in the text replay", a
 
   expect(await host.answer()).toBe("OK");
   expectText(world.last);
-  expect(world.requests.length).toBeLessThanOrEqual(4);
+  // OMP asks three times before it believes an empty reply.
+  expect(world.requests.length).toBeLessThanOrEqual(HOST === "omp" ? 7 : 3);
   const sent = world.requests.length;
   await host.prompt("And again.");
   expect(world.requests).toHaveLength(sent + 1);

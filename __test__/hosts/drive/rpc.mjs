@@ -7,6 +7,9 @@ import { setTimeout as sleep } from "node:timers/promises";
 /** A host may follow a turn with a compaction or a retry. This long without any event, it has not. */
 const QUIET_MS = 250;
 
+/** Shorter than a test's own limit, so that a hang shows the last events. */
+const WAIT_MS = 60_000;
+
 export class Rpc {
   events = [];
   stderr = "";
@@ -51,7 +54,10 @@ export class Rpc {
   }
 
   async until(condition) {
+    const deadline = Date.now() + WAIT_MS;
     while (!condition()) {
+      if (Date.now() > deadline)
+        throw new Error(`Gave up waiting, after ${JSON.stringify(this.events.slice(-3)).slice(-2000)}`);
       if (this.#child.exitCode !== null) throw new Error(`The host exited: ${this.stderr}`);
       await sleep(10);
     }

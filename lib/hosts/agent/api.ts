@@ -84,7 +84,7 @@ export interface ExtensionApi {
   registerTool(tool: object): void;
   registerCommand(name: string, command: object): void;
   appendEntry(customType: string, data: unknown): void;
-  sendMessage(message: object, options: { triggerTurn: boolean; deliverAs: "followUp" }): void;
+  sendMessage(message: object, options: { triggerTurn: boolean; deliverAs: "followUp" | "nextTurn" }): void;
   getActiveTools(): string[];
   getAllTools(): { name: string; description: string; parameters: unknown }[];
 }

@@ -114,7 +114,8 @@ export function ompAgent(api: OmpApi, modules: OmpModules): Agent {
     repairPayload: restoreBreakpoints,
     onGivingUp(due) {
       api.on<{ willContinue?: boolean }>("agent_end", ({ willContinue }) => {
-        if (!willContinue && due()) api.sendMessage(RETRY_MESSAGE, { triggerTurn: true, deliverAs: "followUp" });
+        // A `followUp` would wait for the user, as OMP has taken the failed reply out of the context.
+        if (!willContinue && due()) api.sendMessage(RETRY_MESSAGE, { triggerTurn: true, deliverAs: "nextTurn" });
       });
     },
   };
