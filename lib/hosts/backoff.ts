@@ -79,7 +79,8 @@ export class Backoff {
     const error = reply.errorMessage ?? "";
     const fault = this.#faultOf(sent, error);
     if (!fault || !this.#stepDown(sent, fault)) return undefined;
-    this.#retryDue = true;
+    // The host retries server errors itself, and the user may have stopped that.
+    this.#retryDue = !this.#capIsGuess;
     const form = this.cap.frames === 0 ? "as text" : "in fewer frames";
     const outcome = error ? `failed (${error.slice(0, 200)})` : "got an empty reply";
     return `A request ${outcome}. History now goes ${form}; \`/snapcompact on\` tries the full size again.`;

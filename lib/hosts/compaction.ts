@@ -15,9 +15,11 @@ import type { Budget, Compaction, CompactOptions, Measure } from "../types.js";
 import { ask } from "./agent/agent.js";
 import type { CompactEvent, Preparation } from "./agent/api.js";
 import type { Source } from "./archives.js";
+import { masked } from "./masking.js";
 import { nativeArchive } from "./native.js";
 import { type ArchiveRecord, headline, summaryWith } from "./record.js";
 import { budgetFor } from "./replaying.js";
+import type { Session } from "./session.js";
 import type { Situation } from "./situation.js";
 
 export type Answer = { compaction: Json } | { cancel: true } | undefined;
@@ -48,10 +50,10 @@ export function methodOrder(situation: Situation, budget: Required<Budget>): rea
 }
 
 /** `soft` only readies Pi's summariser, which runs when the hook declines. */
-export function abilitiesOf({ session, noFrames }: Situation, signal?: AbortSignal): Abilities<History> {
+export function abilitiesOf({ session, model, noFrames }: Situation, signal?: AbortSignal): Abilities<History> {
   const { agent, context } = session;
   const call: Abilities["ask"] = async ({ system, text }) =>
-    (await ask(agent, context, { system, content: [{ type: "text", text }], signal })).text;
+    (await ask(agent, context, { model, system, content: [{ type: "text", text }], signal })).text;
   return { noFrames, ask: context.model && call, soft: async (history) => ({ value: await history() }) };
 }
 
@@ -190,4 +192,14 @@ export async function beforeCompact(situation: Situation, event: CompactEvent): 
     session.warnOnce(error.message);
     return { cancel: true };
   }
+}
+
+/** For when nothing of ours can run. OMP's own drawing would print the secrets that it masks everywhere else. */
+export function declineSafely({ secrets }: Session, preparation: Preparation): Answer {
+  if (preparation.settings.strategy !== "snapcompact") return undefined;
+  if (secrets.fault) return { cancel: true };
+  const { messagesToSummarize, turnPrefixMessages, previousSummary, previousPreserveData } = preparation;
+  const drawn = { messagesToSummarize, turnPrefixMessages, previousSummary, previousPreserveData };
+  Object.assign(preparation, masked(drawn, secrets.mask));
+  return undefined;
 }

@@ -7,7 +7,7 @@ import type { AgentMessage, CompactEvent, Context, ExtensionApi, Reply } from ".
 import { type OmpApi, type OmpModules, ompAgent } from "./agent/omp.js";
 import { piAgent } from "./agent/pi.js";
 import { completions, runCommand } from "./commands/index.js";
-import { beforeCompact } from "./compaction.js";
+import { beforeCompact, declineSafely } from "./compaction.js";
 import { masked } from "./masking.js";
 import { budgetFor, fitArchive } from "./replaying.js";
 import { footer, prepareRequest } from "./request.js";
@@ -87,9 +87,7 @@ export function register(api: ExtensionApi, modules: OmpModules): void {
     } catch (error) {
       if (event.signal.aborted) return { cancel: true };
       session.warnOnce(reasonOf(error));
-      // OMP's own drawing would print the secrets that it masks everywhere else.
-      const hasSecrets = session.secrets.mask || session.secrets.fault;
-      return hasSecrets && event.preparation.settings.strategy === "snapcompact" ? { cancel: true } : undefined;
+      return declineSafely(session, event.preparation);
     }
   });
 

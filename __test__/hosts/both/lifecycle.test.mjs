@@ -1,10 +1,9 @@
-import { copyFileSync, cpSync, readdirSync, readFileSync, rmSync, statSync, truncateSync } from "node:fs";
+import { copyFileSync, readdirSync, readFileSync, rmSync, statSync, truncateSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { expect, test } from "vitest";
 import { ARCHIVE, expectFrames, expectText, thresholdOf, warnings } from "../drive/checks.mjs";
 import { BURIED, history, logLines, RULE } from "../drive/history.mjs";
 import { compacted, filesIn, HOST, hashes, makeWorld, write } from "../drive/world.mjs";
-import { PACKAGE_DIR } from "../runtimes.mjs";
 
 const archiveIn = (request) => JSON.stringify(request.messages[1].content);
 
@@ -163,11 +162,7 @@ test("where the store cannot be written, archives stay in memory", async () => {
 
 test("without its addon the host starts, compacts in its own way, and says how to fix it", async () => {
   const world = await makeWorld({ messages: history(250_000) });
-  const broken = join(world.root, "snapcompact");
-  for (const name of ["package.json", "index.js", "extension.mjs", "dist"]) {
-    cpSync(join(PACKAGE_DIR, name), join(broken, name), { recursive: true });
-  }
-  const host = await world.start({ extension: broken });
+  const host = await world.start({ extension: world.packageWithoutAddon() });
   await host.compact();
   await host.prompt("Go on.");
 

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { expectFrames, expectText, sideRequests, warnings } from "../drive/checks.mjs";
-import { history, screenshot } from "../drive/history.mjs";
+import { assistant, history, screenshot } from "../drive/history.mjs";
 import { compacted, HOST } from "../drive/world.mjs";
 
 const route = (fields) => ({ snapcompact: { routes: { mock: fields } } });
@@ -120,4 +120,42 @@ test("an error that frames did not cause is retried a bounded number of times, a
   world.provider.reply = () => "OK";
   await host.prompt("Again.");
   expect(world.last.images).toHaveLength(world.requests[0].images.length);
+});
+
+// OMP takes minutes over its own retries of a server error.
+test.runIf(HOST === "pi")(
+  "server errors on every request with frames end in text, and one alone changes nothing",
+  async () => {
+    const error = { status: 500, error: "Internal server error" };
+    const settings = { retry: { baseDelayMs: 10, provider: { maxRetries: 0 } } };
+    const replies = [error];
+    const { world, host } = await compacted({ settings, reply: () => replies.shift() ?? "OK" });
+    await host.prompt("Go on.");
+    expect(world.requests.map(({ status }) => status)).toEqual([500, 200]);
+    expect(warnings(host)).toEqual([]);
+    await host.stop();
+
+    world.provider.reply = ({ images }) => (images.length > 0 ? error : "OK");
+    await (await world.start()).prompt("Go on.");
+    expectText(world.last);
+  },
+);
+
+test("a model on which frames cost more than text gets text", async () => {
+  const { world, host } = await compacted();
+  await host.setModel("chat/gpt-4o-mini");
+  await host.prompt("Go on.");
+  expectText(world.last);
+});
+
+test("a retired screenshot is carried along or marked as gone", async () => {
+  const picture = screenshot(300, 200);
+  const shown = { role: "user", content: [{ type: "text", text: "See this." }, picture] };
+  const { world, host } = await compacted({ messages: history(120_000, [shown, assistant("Seen.")]) });
+  await host.prompt("Go on.");
+  expect(world.last.images.some(({ data }) => data === picture.data)).toBe(true);
+
+  await host.setModel("mock/plain");
+  await host.prompt("Go on.");
+  expect(world.last.text).toMatch(/image 300x200, not shown/);
 });

@@ -80,7 +80,11 @@ export function modelsFor(url, window, extra) {
         model("small", { contextWindow: window / 2 }),
         model("plain", { input: ["text"] }),
       ]),
-      chat: provider("openai-completions", `${url}/v1`, [model("gpt-5.5"), model("claude-fable-5")]),
+      chat: provider("openai-completions", `${url}/v1`, [
+        model("gpt-5.5"),
+        model("gpt-4o-mini"),
+        model("claude-fable-5"),
+      ]),
       responses: provider("openai-responses", `${url}/v1`, [model("gpt-5.5"), model("claude-fable-5")]),
     },
   };

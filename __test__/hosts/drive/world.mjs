@@ -1,6 +1,6 @@
 /** A scratch home, a project and a mock provider, in which hosts can be started one after another. */
 import { execFile } from "node:child_process";
-import { existsSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { cpSync, existsSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { delimiter, dirname, join } from "node:path";
 import { promisify } from "node:util";
@@ -59,6 +59,15 @@ class World {
 
   seed(messages) {
     write(this.sessionFile, sessionLines(messages, this.project, MODEL));
+  }
+
+  /** Returns the folder of a copy of the package that lacks its native addon. */
+  packageWithoutAddon() {
+    const copy = join(this.root, "snapcompact");
+    for (const name of ["package.json", "index.js", "extension.mjs", "dist"]) {
+      cpSync(join(PACKAGE_DIR, name), join(copy, name), { recursive: true });
+    }
+    return copy;
   }
 
   /** `extension` is a folder or file, or false for none. `session` is a file, false for none, or null for a new one. */

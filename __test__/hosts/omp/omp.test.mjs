@@ -4,6 +4,7 @@ import { expect, test } from "vitest";
 import { ARCHIVE, expectFrames, expectText, occurrences, sideRequests, warnings } from "../drive/checks.mjs";
 import { assistant, BURIED, history, logLines, RULE, toolTurn, user } from "../drive/history.mjs";
 import { compacted, filesIn, hashes, makeWorld, write } from "../drive/world.mjs";
+import { PACKAGE_DIR } from "../runtimes.mjs";
 
 /** Small enough for OMP's five images, with little text beside them. */
 const SMALL = history(120_000);
@@ -96,14 +97,14 @@ test("what /clear took away does not come back", async () => {
 
 const SECRETS = { file: "made-up-passphrase-4471", env: "made-up-env-value-9913", pattern: `AKIA${"Q7".repeat(8)}` };
 
-async function withSecrets(values, settings = { secrets: { enabled: true } }) {
+async function withSecrets(values, { settings = { secrets: { enabled: true } }, extensionIn } = {}) {
   const all = Object.values(values).join(" ");
   const straddling = toolTurn("cut", `${"x".repeat(1190)}${values.file}${logLines(100)}`);
   const padding = [user("Pad."), assistant(logLines(200))];
   const early = [...padding, user(`Keys: ${all}`), ...toolTurn("env", all), ...straddling, assistant(`Saw ${all}`)];
   const world = await makeWorld({ messages: history(250_000, early), settings });
   write(join(world.agentDir, "secrets.yml"), [{ type: "plain", content: values.file }]);
-  const start = { env: { SERVICE_TOKEN: values.env } };
+  const start = { env: { SERVICE_TOKEN: values.env }, extension: extensionIn?.(world) };
   const host = await world.start(start);
   await host.compact();
   await host.prompt("Go on.");
@@ -130,7 +131,7 @@ test("what OMP masks is in no frame, text, store or recall result", async () => 
 });
 
 test("masking that is switched on later reaches an archive made before", async () => {
-  const { world, host, start } = await withSecrets(SECRETS, {});
+  const { world, host, start } = await withSecrets(SECRETS, { settings: {} });
   const unmasked = hashes(world.last);
   await host.stop();
   world.configure({ secrets: { enabled: true } });
@@ -139,4 +140,25 @@ test("masking that is switched on later reaches an archive made before", async (
 
   expect(hashes(world.last)).not.toEqual(unmasked);
   await expectMasked(world, resumed);
+});
+
+test("where OMP's masking rules cannot be loaded, nothing is drawn", async () => {
+  const source = `import { createRequire } from "node:module";
+    const { register } = createRequire(import.meta.url)(${JSON.stringify(join(PACKAGE_DIR, "dist", "hosts", "register.js"))});
+    export default (api) => register(api, { secrets: () => Promise.reject(new Error("module moved")) });`;
+  const { world, host } = await withSecrets(SECRETS, {
+    extensionIn: ({ root }) => write(join(root, "entry.mjs"), source),
+  });
+
+  expectText(world.last);
+  for (const secret of Object.values(SECRETS)) expect(world.last.text.includes(secret)).toBe(false);
+  expect(await host.command("/snapcompact")).toMatch(/snapcompact: cannot run, .*module moved/);
+});
+
+test("without the addon, OMP's own drawing is given masked text", async () => {
+  const { world } = await withSecrets(SECRETS, { extensionIn: (made) => made.packageWithoutAddon() });
+  const { text } = world.compactions()[0].preserveData.snapcompact;
+
+  expect(text).toContain("Keys:");
+  for (const secret of Object.values(SECRETS)) expect(text.includes(secret)).toBe(false);
 });

@@ -23,7 +23,11 @@ test("by default a text-only model falls to the host's summariser, with bounded 
 
 test("a span too small to gain from frames goes to the next method", async () => {
   const messages = [user(RULE), assistant("Yes."), user(logLines(1400)), assistant("Read.")];
-  const { world } = await compacted({ messages, reply: () => "SUMMARY" });
+  const world = await makeWorld({ messages, reply: () => "SUMMARY" });
+  const host = await world.start();
+  // The provider's count for the whole context must not pass for the size of the span.
+  await host.prompt("Go on.");
+  await host.compact();
   expect(world.compactions()[0].summary).toMatch(/^SUMMARY/);
 });
 

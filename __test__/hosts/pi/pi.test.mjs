@@ -1,10 +1,10 @@
-import { appendFileSync, readFileSync } from "node:fs";
+import { appendFileSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { expect, test } from "vitest";
-import { expectFrames, expectText, warnings } from "../drive/checks.mjs";
-import { assistant, history, RULE, screenshot, user } from "../drive/history.mjs";
-import { compacted, makeWorld, write } from "../drive/world.mjs";
+import { expectFrames, expectText, thresholdOf, warnings } from "../drive/checks.mjs";
+import { assistant, history, logLines, RULE, screenshot, user } from "../drive/history.mjs";
+import { compacted, filesIn, makeWorld, write } from "../drive/world.mjs";
 import { NODE, PACKAGE_DIR } from "../runtimes.mjs";
 
 const refuseImages = ({ images }) => (images.length > 0 ? { status: 400, error: "No images here" } : "OK");
@@ -139,4 +139,45 @@ test("a project that is not trusted has no say, and a settings file may have a b
   expect(world.last.images).toHaveLength(2);
   expect(world.last.text).toContain(RULE);
   expect(warnings(host)).toEqual([]);
+});
+
+test("/reload loses no archive that is kept in memory", async () => {
+  const world = await makeWorld({ reply: () => logLines(900) });
+  const reloader = write(
+    join(world.root, "reloader.mjs"),
+    `export default (api) => api.registerCommand("again", { handler: (_args, context) => context.reload() });`,
+  );
+  const host = await world.start({ session: false, args: ["-e", reloader] });
+  for (const prompt of [RULE, "Two.", "Three."]) await host.prompt(prompt);
+  await host.compact();
+  await host.send("prompt", { message: "/again" });
+  await host.prompt("Go on.");
+
+  expectFrames(world.last);
+  expect(warnings(host)).toEqual([]);
+});
+
+test("over 50 compactions the archive levels off, the store grows with new text only, and half the window fits", async () => {
+  const settings = { compaction: { keepRecentTokens: 1000 } };
+  const world = await makeWorld({
+    window: 100_000,
+    settings,
+    reply: () => logLines(400, `turn${world.requests.length}`),
+  });
+  const host = await world.start();
+  await host.prompt(RULE);
+  for (let pass = 0; pass < 50; pass++) {
+    await host.prompt(`Step ${pass}.`);
+    await host.compact();
+  }
+  await host.stop();
+  const size = (files) => files.reduce((sum, file) => sum + statSync(file).size, 0);
+
+  expect(world.compactions().filter(({ summary }) => summary.startsWith("[snapcompact]"))).toHaveLength(50);
+  expect(Math.max(...world.requests.map(({ tokens }) => tokens))).toBeLessThan(0.66 * thresholdOf(100_000));
+  expect(size(filesIn(world.stores))).toBeLessThan(size([world.sessionFile]) + 1_500_000);
+
+  world.provider.limits.window = 50_000;
+  await world.print("Go on.", { model: "mock/small" });
+  expectFrames(world.last);
 });

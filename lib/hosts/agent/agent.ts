@@ -8,6 +8,8 @@ import type { AgentMessage, AgentModel, Content, Context, Reply } from "./api.js
 export type Mask = (text: string) => string;
 
 export interface Question {
+  /** Given apart from the context, whose model changes when the user switches. */
+  model: AgentModel;
   system?: string;
   content: Content[];
   signal?: AbortSignal;

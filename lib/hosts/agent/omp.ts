@@ -17,12 +17,12 @@ export interface OmpApi extends ExtensionApi {
 
 /** OMP's own packages, which only the entry module can import. */
 export interface OmpModules {
-  ai(): Promise<{ completeSimple(model: AgentModel | undefined, request: object, options: object): Promise<Reply> }>;
+  ai(): Promise<{ completeSimple(model: AgentModel, request: object, options: object): Promise<Reply> }>;
   secrets(): Promise<{ buildSecretObfuscator(cwd: string, dir: string): Promise<{ obfuscate: Mask } | undefined> }>;
 }
 
 interface Registry {
-  getApiKey(model: AgentModel | undefined): Promise<string | undefined>;
+  getApiKey(model: AgentModel): Promise<string | undefined>;
 }
 
 /** OMP drops the oldest images past these counts, without a marker. */
@@ -62,8 +62,11 @@ function restoreBreakpoints(payload: Json): void {
 /** The same keys switch on OMP's own inline drawing, which would draw everything a second time. */
 function silenceBuiltInInline(settings: OmpSettings): void {
   try {
-    if (settings.get("snapcompact.systemPrompt") !== "none") settings.override("snapcompact.systemPrompt", "none");
-    if (settings.get("snapcompact.toolResults")) settings.override("snapcompact.toolResults", false);
+    const layers = [settings.getGlobalSettings(), settings.getProjectSettings()];
+    const ours: Json = Object.assign({}, ...layers.map(({ snapcompact }) => snapcompact));
+    if (ours.enabled === false) return;
+    if (ours.systemPrompt) settings.override("snapcompact.systemPrompt", "none");
+    if (ours.toolResults) settings.override("snapcompact.toolResults", false);
   } catch {
     // OMP also loads an extension while installing it, when it has no settings yet.
   }
@@ -101,9 +104,9 @@ export function ompAgent(api: OmpApi, modules: OmpModules): Agent {
       return masker && ((text) => masker.obfuscate(text));
     },
     async complete(context, question) {
-      const apiKey = await (context.modelRegistry as Registry).getApiKey(context.model);
+      const apiKey = await (context.modelRegistry as Registry).getApiKey(question.model);
       const request = { ...requestOf(question), systemPrompt: question.system && [question.system] };
-      return (await modules.ai()).completeSimple(context.model, request, { apiKey, signal: question.signal });
+      return (await modules.ai()).completeSimple(question.model, request, { apiKey, signal: question.signal });
     },
     // OMP sends `summary` bare, ahead of `blocks`, where a summary message has blocks.
     archiveMessage(message, [first, ...rest]) {

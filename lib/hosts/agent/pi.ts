@@ -3,6 +3,7 @@ import { readFileSync } from "node:fs";
 import { homedir } from "node:os";
 import { join, resolve } from "node:path";
 import { reasonOf } from "../../chain/methods.js";
+import { isRecord } from "../../session/entry.js";
 import type { Layer } from "../../settings/layers.js";
 import type { Report } from "../../settings/schema.js";
 import { type Agent, RETRY_MESSAGE, requestOf } from "./agent.js";
@@ -20,7 +21,7 @@ export interface PiApi extends ExtensionApi {
 }
 
 interface Registry {
-  complete(model: AgentModel | undefined, request: object, options: object): Promise<Reply>;
+  complete(model: AgentModel, request: object, options: object): Promise<Reply>;
 }
 
 const DEFAULT_RESERVE_TOKENS = 16_384;
@@ -38,7 +39,9 @@ function readSettings(file: string, report: Report): PiSettings {
 function retryBeforeSettling(api: PiApi, due: () => boolean): void {
   api.on<{ entries: object[] }>("agent_before_settle", ({ entries }, context) => {
     if (!due()) return undefined;
-    const failed = context.sessionManager.getBranch().findLast(({ type }) => type === "message");
+    const failed = context.sessionManager
+      .getBranch()
+      .findLast(({ message }) => isRecord(message) && message.role === "assistant");
     return { entries: [...entries, { type: "context_edit", targetId: failed?.id, replacement: null }], continue: true };
   });
 }
@@ -78,7 +81,7 @@ export function piAgent(api: PiApi): Agent {
     imageCap: () => Number.POSITIVE_INFINITY,
     mask: async () => undefined,
     complete: (context, question) =>
-      (context.modelRegistry as Registry).complete(context.model, requestOf(question), { signal: question.signal }),
+      (context.modelRegistry as Registry).complete(question.model, requestOf(question), { signal: question.signal }),
     archiveMessage: ({ timestamp }, content) => ({ role: "user", content, timestamp }),
     // Given a new list, Pi folds later system messages into the first, which breaks the provider's cached prefix.
     // The messages are Pi's copies for this request, so they are changed in place.
@@ -91,7 +94,7 @@ export function piAgent(api: PiApi): Agent {
       return undefined;
     },
     onGivingUp(due) {
-      retryBeforeSettling(api, due);
+      if (api.getSettings) return retryBeforeSettling(api, due);
       // 0.84 has only this later event.
       api.on("agent_settled", () => {
         if (due()) api.sendMessage(RETRY_MESSAGE, { triggerTurn: true, deliverAs: "followUp" });

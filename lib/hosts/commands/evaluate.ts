@@ -10,7 +10,7 @@ const ESCAPE_KEYS = ["\u001b", "\u001b[27u"];
 type Run = (options: evaluation.AskOptions & { signal: AbortSignal }) => Promise<string>;
 
 async function confirmAndRun(situation: Situation, name: string, cost: evaluation.Spending, agreed: boolean, run: Run) {
-  const { session } = situation;
+  const { session, model } = situation;
   const { agent, context } = session;
   const notice = `${evaluation.describePreview(cost)}\nOnly synthetic pages are sent, never your history.`;
   if (!agreed && !context.hasUI) return `${notice}\nTo go ahead, run /snapcompact ${name} yes`;
@@ -29,6 +29,7 @@ async function confirmAndRun(situation: Situation, name: string, cost: evaluatio
       signal,
       ask: (blocks) =>
         ask(agent, context, {
+          model,
           content: blocks.map((block) => (block.type === "text" ? block : imageOf(block))),
           signal,
         }),
