@@ -8,7 +8,7 @@ use super::rows::{Effect, Placed, Row, Rows};
 use crate::font::Face;
 use crate::reader::Reader;
 use crate::shape::{Font, MAX_EDGE_PX, Shape};
-use crate::styled::Styled;
+use crate::styled::{Ink, Styled};
 use crate::{Result, require};
 
 /// The longest label that is printed white on black, in characters. A column must be able to hold one.
@@ -103,8 +103,9 @@ impl Layout {
 
     /// Places the banner and as much of a range as fits under it.
     pub(super) fn place(&self, text: &Styled, range: Range<usize>, banner: &str) -> Result<Placement> {
-        let banner = Styled::from(banner.to_owned());
-        let mut rows = Rows::new(&self.face, &banner, 0..banner.len(), self.edge_px, false);
+        let mut heading = Styled::default();
+        heading.push(banner, Some(Ink::Note));
+        let mut rows = Rows::new(&self.face, &heading, 0..heading.len(), self.edge_px, false);
         let (mut lines, mut top_px) = (Vec::new(), 0);
         for row in rows.by_ref() {
             let height_px = self.height_px(&row);

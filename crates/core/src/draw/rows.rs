@@ -125,7 +125,8 @@ impl<'a> Rows<'a> {
     }
 
     fn snap(&mut self) {
-        if self.face.cell_px().is_none() {
+        // An underline or a banner would show the stretch as a hole.
+        if self.face.cell_px().is_none() && self.effect == Effect::None {
             self.x_px = self.x_px.next_multiple_of(SNAP_PX);
         }
     }
@@ -147,20 +148,25 @@ impl<'a> Rows<'a> {
         let run = |from: usize, byte: u8| rest.as_bytes()[from..].iter().take_while(|&&b| b == byte).count();
         match rest.chars().next().unwrap_or(' ') {
             '\n' => {
-                let (spaces, tabs) = (run(1, b' '), run(1, b'\t'));
+                // A diff's sign joins the indentation after it, which is cheaper and keeps `+` apart from a tab.
+                let sign = match rest.as_bytes()[1..] {
+                    [b'+' | b'-' | b' ', b'\t', ..] | [b'+' | b'-', b' ', b' ', ..] => &rest[1..2],
+                    _ => "",
+                };
+                let (spaces, tabs) = (run(1 + sign.len(), b' '), run(1 + sign.len(), b'\t'));
                 match (spaces, tabs) {
                     (0, 0) => {
                         self.put_sign(Sign::Mark(Mark::Newline));
                         self.snap();
                     }
-                    (0, 1) => self.put_chip(None, "t"),
-                    (0, _) => self.put_chip(None, &format!("{tabs}t")),
-                    _ => self.put_chip(None, &spaces.to_string()),
+                    (0, 1) => self.put_chip(None, &format!("{sign}t")),
+                    (0, _) => self.put_chip(None, &format!("{sign}{tabs}t")),
+                    _ => self.put_chip(None, &format!("{sign}{spaces}")),
                 }
-                1 + spaces + tabs
+                1 + sign.len() + spaces + tabs
             }
             ' ' if run(0, b' ') == 1 => {
-                self.put(Sign::Mark(Mark::Blank), self.face.space_px());
+                self.put_sign(Sign::Mark(Mark::Blank));
                 self.snap();
                 1
             }

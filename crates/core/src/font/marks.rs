@@ -21,13 +21,14 @@ impl Mark {
     pub const LOOK_ALIKES: &str = "↵↲⏎⇥␣⎵";
 
     /// Draws the mark to the height of the capitals.
-    pub(super) fn draw(self, cap_px: usize, cell_px: Option<u32>) -> Glyph {
+    pub(super) fn draw(self, cap_px: usize, cell_px: Option<u32>, space_px: u32) -> Glyph {
         let arm = (cap_px / 3).clamp(1, 2 + cap_px / 12);
         let width = match self {
-            Self::Blank => return Glyph { advance_px: cell_px.unwrap_or(3), ..Glyph::default() },
+            Self::Blank => return Glyph { advance_px: space_px, ..Glyph::default() },
             Self::Rim => return Glyph { advance_px: u32::from(cell_px.is_none()), ..Glyph::default() },
             Self::Space => cap_px / 2 + 1,
-            Self::Newline | Self::Tab => cap_px * 3 / 4,
+            Self::Newline => cap_px * 3 / 4,
+            Self::Tab => cap_px.min(cell_px.map_or(usize::MAX, |cell| cell as usize - 1)),
         };
         let (right, bottom) = (width - 1, cap_px - 1);
         let shaft = bottom - arm;
@@ -37,7 +38,7 @@ impl Mark {
                 let from_tip = (right - 1).wrapping_sub(x);
                 y == shaft
                     || (x == right && y.abs_diff(shaft) <= arm)
-                    || (from_tip < arm && y.abs_diff(shaft) == from_tip)
+                    || (from_tip <= arm && y.abs_diff(shaft) == from_tip)
             }
             _ => y == bottom || ((x == 0 || x == right) && y + arm >= bottom),
         };

@@ -112,7 +112,7 @@ impl Face {
             face.descent_px = face.descent_px.max(glyph.bottom_px());
         }
         let cap_px = face.glyph('H').map_or(0, |glyph| glyph.top_px);
-        face.marks = Mark::ALL.iter().map(|mark| mark.draw(cap_px as usize, recipe.cell_px)).collect();
+        face.marks = Mark::ALL.iter().map(|mark| mark.draw(cap_px as usize, recipe.cell_px, face.space_px())).collect();
         face
     }
 
@@ -122,7 +122,7 @@ impl Face {
     }
 
     /// The least width of a space. Below 3 px a space can vanish for the reader.
-    pub fn space_px(&self) -> u32 {
+    fn space_px(&self) -> u32 {
         self.cell_px().unwrap_or(((self.recipe.size_px * 0.24).round() as u32).max(3))
     }
 

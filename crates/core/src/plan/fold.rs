@@ -11,7 +11,7 @@ use crate::styled::{Ink, Styled};
 use crate::transcript::{Entry, Kind};
 
 /// A reference must save this many bytes, or looking it up is not worth the reader's trouble.
-const LEAST_SAVED: usize = 70;
+const LEAST_SAVED: usize = 48;
 
 /// A run of lines is found again by its first line, which is printed. A shorter one is too likely to stand elsewhere.
 const LEAST_ANCHOR: usize = 10;
@@ -86,6 +86,12 @@ impl<'a> Folder<'a> {
     /// Where a reference from line `first` on would start, the lines that it covers, and its note.
     fn reference(&self, first: usize) -> Option<(usize, usize, String)> {
         let (range, line) = (&self.lines[first].0, self.lines[first].1?);
+        let is_copy =
+            |(_, next): &&(_, Option<Line>)| next.is_some_and(|next| (next.text, next.sign) == (line.text, line.sign));
+        let copies = self.lines[first..].iter().take_while(is_copy).count();
+        if (copies - 1) * (range.len() + 1) >= LEAST_SAVED {
+            return Some((range.end, copies, format!("[this line {copies} times]")));
+        }
         let (source, length) = self.longest_repeat(first)?;
         let end = self.lines[first + length - 1].0.end;
         let anchor = crate::first_chars(line.text, LINE_ANCHOR_CHARS);

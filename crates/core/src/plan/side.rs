@@ -40,7 +40,7 @@ pub(super) fn pinned_messages(body: &Body, drawn: &[Range<usize>], history: &His
     let is_end = |entry: &Entry| history.user_ends.contains(&entry.turn);
     messages.sort_by_key(|entry| (!is_end(entry), Reverse(entry.turn)));
 
-    let whole_room = allowance(body, 14, 2000, 24_000);
+    let whole_room = allowance(body, 32, 3000, 24_000);
     let (mut room, mut pinned) = (whole_room, Vec::new());
     for entry in messages {
         // The two ends are cut to fit. Any other is whole or left to its page.

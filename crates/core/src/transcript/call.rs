@@ -37,12 +37,13 @@ fn diff(old: &str, new: &str, style: &Style) -> Styled {
         printed.extend(&style.shorten(&lines));
     };
     let context = |printed: &mut Styled, lines: &[imara_diff::Token], lead: usize, trail: usize| {
-        if lines.len() <= lead + trail {
+        let skipped = lines.get(lead..lines.len().saturating_sub(trail)).unwrap_or_default();
+        if skipped.iter().map(|&line| input.interner[line].len() + 2).sum::<usize>() <= "[1 same]".len() {
             return print(printed, " ", lines);
         }
         print(printed, " ", &lines[..lead]);
         printed.push("\n", None);
-        printed.push_note(&format!("[{} same]", lines.len() - lead - trail), 0);
+        printed.push_note(&format!("[{} same]", skipped.len()), 0);
         print(printed, " ", &lines[lines.len() - trail..]);
     };
     let mut done = None;
