@@ -7,7 +7,7 @@ use super::page::Page;
 use super::rows::{Effect, Placed, Row, Rows};
 use crate::font::Face;
 use crate::reader::Reader;
-use crate::shape::{Font, MAX_EDGE_PX, Shape};
+use crate::shape::{MAX_EDGE_PX, Shape};
 use crate::styled::{Ink, Styled};
 use crate::{Result, require};
 
@@ -75,6 +75,18 @@ impl Layout {
             * u64::from(self.edge_px / self.shape.pitch)
             * 5
             / 4
+    }
+
+    /// The base64 of a frame of so many narrow signs, as measured on real tool traffic.
+    fn guess_bytes(&self, signs: u64) -> u64 {
+        let per_100 = self.face.cell_px().map_or(self.shape.pitch * 47, |cell_px| cell_px * 72);
+        400 + signs * u64::from(per_100 * self.shape.line_repeat) / 100
+    }
+
+    /// A guess at the base64 of a full frame.
+    pub fn full_page_bytes(&self) -> u64 {
+        let sign_px = self.face.cell_px().unwrap_or(Self::digit_px(&self.face) * 5 / 6);
+        self.guess_bytes(u64::from(self.edge_px / sign_px * (self.edge_px / self.shape.pitch / self.shape.line_repeat)))
     }
 
     /// The height of one printing of a row. A row with a tall glyph keeps one clear pixel to the next.
@@ -153,13 +165,8 @@ impl Layout {
     pub fn fill(&self, text: &Styled, range: Range<usize>, banner: &str) -> Result<Sheet> {
         let Placement { placed, end, height_px, .. } = self.place(text, range.clone(), banner)?;
         let taken = &text.text[range.start..end];
-        // Base64 bytes for a narrow sign, as measured on real tool traffic. A wide one takes about six times that.
-        let sign_bytes = match (self.shape.font, self.face.cell_px()) {
-            (Font::Sans, _) => self.shape.pitch / 2,
-            (_, cell_px) => cell_px.unwrap_or(8) * 7 / 8,
-        };
-        let signs = placed.len() + (taken.len() - taken.chars().count()) * 5 / 2;
-        let bytes = 400 + signs as u64 * u64::from(sign_bytes * self.shape.line_repeat);
+        // A wide glyph takes about six times the bytes of a narrow one.
+        let bytes = self.guess_bytes((placed.len() + (taken.len() - taken.chars().count()) * 5 / 2) as u64);
         Ok(Sheet { range: range.start..end, height_px, bytes })
     }
 

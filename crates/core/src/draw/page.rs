@@ -34,7 +34,7 @@ pub struct Page {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Frame {
     /// The PNG file in base64.
-    pub data: Arc<str>,
+    pub data: Arc<String>,
     /// The SHA-256 of the PNG file, in hex.
     pub sha256: String,
 }
@@ -53,8 +53,8 @@ impl Frame {
 
 /// A page as JavaScript holds it, with spans in UTF-16 units. A caller may have changed it.
 #[derive(Serialize, Deserialize)]
-#[serde(tag = "type", rename = "page")]
 pub struct PageInput {
+    r#type: PageType,
     text: String,
     width: Option<u32>,
     height: Option<u32>,
@@ -63,6 +63,12 @@ pub struct PageInput {
     #[serde(default)]
     spans: Vec<SpanInput>,
     shape: Option<Shape>,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+enum PageType {
+    Page,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -84,6 +90,7 @@ impl From<&Page> for PageInput {
             spans: spans
                 .map(|span| SpanInput { start: units_to(span.start), end: units_to(span.end), ink: span.ink })
                 .collect(),
+            r#type: PageType::Page,
             text: page.text.text.clone(),
             width: Some(page.width_px),
             height: Some(page.height_px),

@@ -11,8 +11,12 @@ use crate::font::Face;
 
 const PAPER: [u8; 3] = [255; 3];
 
-/// Full ink of each pen. Grey is two thirds of black, so both share one ramp of four greys.
-const PEN_COLOURS: [[u8; 3]; Pen::COUNT] = [[0; 3], [85; 3], [0, 45, 150], [140, 20, 20], [0, 95, 35], [105, 25, 130]];
+/// Full ink of each pen.
+const PEN_COLOURS: [[u8; 3]; Pen::COUNT] = [[0; 3], [0; 3], [0, 45, 150], [140, 20, 20], [0, 95, 35], [105, 25, 130]];
+
+/// The shares of full ink that are printed, of 255. The grey pen stops one short, so it adds no colour to a page.
+/// Even steps left small grey type too faint.
+const SHADES: [u32; 4] = [0, 95, 195, 255];
 
 /// Scanlines, each after its filter byte, and the colours that they index.
 pub(super) struct Raster {
@@ -32,13 +36,11 @@ impl Palette {
         let used = placed.iter().fold(1u8, |used, sign| used | 1 << sign.pen.0);
         let mut palette = Self { colours: vec![PAPER], ramps: Default::default() };
         for pen in (0..Pen::COUNT).filter(|pen| used >> pen & 1 == 1) {
-            let steps = match (smooth, Pen(pen as u8)) {
-                (false, _) => 1,
-                (true, Pen::GREY) => 2,
-                (true, _) => 3,
-            };
-            let shade = |step: u32| PEN_COLOURS[pen].map(|full| (255 - (255 - u32::from(full)) * step / steps) as u8);
-            palette.ramps[pen] = (0..=steps).map(|step| palette.index(shade(step))).collect();
+            let darkest = if Pen(pen as u8) == Pen::GREY { 2 } else { 3 };
+            let levels = (0..=darkest).filter(|&level| smooth || level == 0 || level == darkest);
+            let shade =
+                |level: usize| PEN_COLOURS[pen].map(|full| (255 - (255 - u32::from(full)) * SHADES[level] / 255) as u8);
+            palette.ramps[pen] = levels.map(|level| palette.index(shade(level))).collect();
         }
         palette
     }

@@ -25,7 +25,7 @@ pub(super) enum Sign {
 impl Sign {
     pub fn glyph(self, face: &Face) -> &Glyph {
         match self {
-            Self::Char(c) => face.glyph(c).unwrap_or(face.mark(Mark::Blank)),
+            Self::Char(c) => face.glyph(c).unwrap_or(face.mark(Mark::Rim)),
             Self::Mark(mark) => face.mark(mark),
         }
     }
@@ -56,6 +56,9 @@ pub(super) struct Placed {
     pub pen: Pen,
     pub effect: Effect,
 }
+
+/// A byte of the text, and the number of signs placed before it.
+type Cursor = (usize, usize);
 
 /// What one row took.
 #[derive(Clone, Debug)]
@@ -124,19 +127,22 @@ impl<'a> Rows<'a> {
         self.put(sign, sign.glyph(self.face).advance_px);
     }
 
+    /// An underline or a banner would show a stretched space as a hole.
+    fn snap_px(&self) -> u32 {
+        if self.face.cell_px().is_none() && self.effect == Effect::None { SNAP_PX } else { 1 }
+    }
+
     fn snap(&mut self) {
-        // An underline or a banner would show the stretch as a hole.
-        if self.face.cell_px().is_none() && self.effect == Effect::None {
-            self.x_px = self.x_px.next_multiple_of(SNAP_PX);
-        }
+        self.x_px = self.x_px.next_multiple_of(self.snap_px());
     }
 
     /// Puts a short label, white on the pen's colour. It is never broken across rows.
     fn put_chip(&mut self, mark: Option<Mark>, label: &str) {
         let effect = std::mem::replace(&mut self.effect, Effect::Inverse);
-        let gap_px = self.face.mark(Mark::Rim).advance_px;
-        self.x_px += 2 * gap_px;
-        let signs = label.chars().map(|c| if c == ' ' { Sign::Mark(Mark::Blank) } else { Sign::Char(c) });
+        // On a grid two labels in a row would merge into one.
+        let follows_chip = self.x_px > 0 && self.placed.last().is_some_and(|last| last.effect == Effect::Inverse);
+        self.x_px += self.face.cell_px().map_or(3, |cell_px| cell_px * u32::from(follows_chip));
+        let signs = label.chars().map(Sign::Char);
         mark.map(Sign::Mark).into_iter().chain(signs).for_each(|sign| self.put_sign(sign));
         self.put_sign(Sign::Mark(Mark::Rim));
         self.effect = effect;
@@ -166,7 +172,7 @@ impl<'a> Rows<'a> {
                 1 + sign.len() + spaces + tabs
             }
             ' ' if run(0, b' ') == 1 => {
-                self.put_sign(Sign::Mark(Mark::Blank));
+                self.put_sign(Sign::Char(' '));
                 self.snap();
                 1
             }
@@ -187,6 +193,7 @@ impl<'a> Rows<'a> {
                     (_, Some(glyph)) => self.put(Sign::Char(c), glyph.advance_px),
                     // These only choose between the text and emoji styles of the character before.
                     ('\u{FE0E}' | '\u{FE0F}', _) => {}
+                    ('\u{A0}', _) => self.put_chip(Some(Mark::Space), ""),
                     ('\r', _) => self.put_chip(None, "CR"),
                     _ => self.put_chip(None, &format!("U+{:04X}", u32::from(c))),
                 }
@@ -195,31 +202,39 @@ impl<'a> Rows<'a> {
         }
     }
 
-    /// Puts printable ASCII up to `end`, and tells whether the row is full.
-    fn put_ascii(&mut self, end: usize) -> bool {
-        for &byte in &self.text.as_bytes()[self.at..end] {
+    /// Puts printable ASCII and single spaces up to `end`, as far as they fit. This loop is most of the time that
+    /// layout takes, so it does not branch on the end of a word.
+    fn put_ascii(&mut self, end: usize, word_start: &mut Option<Cursor>) {
+        let bytes = &self.text.as_bytes()[self.at..end];
+        let (pen, effect, snap_px) = (self.pen, self.effect, self.snap_px() - 1);
+        let (signs, mut x_px, mut word) = (self.placed.len(), self.x_px, 0);
+        for (index, &byte) in bytes.iter().enumerate() {
             let advance_px = u32::from(self.face.ascii_advance_px[usize::from(byte)]);
-            if advance_px == 0 {
+            let is_space = byte == b' ';
+            let slack_px = snap_px * u32::from(is_space);
+            let next_px = (x_px + advance_px + slack_px) & !slack_px;
+            if (advance_px == 0) | (next_px > self.width_px) | (is_space & (bytes.get(index + 1) == Some(&b' '))) {
                 break;
             }
-            if self.x_px + advance_px > self.width_px {
-                return true;
-            }
-            self.put(Sign::Char(byte.into()), advance_px);
-            self.at += 1;
+            self.placed.push(Placed { sign: Sign::Char(byte.into()), x_px: x_px as u16, pen, effect });
+            (x_px, word) = (next_px, if is_space { index + 1 } else { word });
         }
-        false
+        if word > 0 {
+            *word_start = Some((self.at + word, signs + word));
+        }
+        self.at += self.placed.len() - signs;
+        self.x_px = x_px;
     }
 
     /// Fills a row. Returns the last place where it may end between words, when a word did not fit.
-    fn fill(&mut self) -> Option<(usize, usize)> {
+    fn fill(&mut self) -> Option<Cursor> {
         let first_sign = self.placed.len();
         let mut word_start = None;
         while self.at < self.text.len() {
             let (ink, end) = self.take_ink();
             while self.at < end {
-                if ink != Some(Ink::Tag) && self.put_ascii(end) {
-                    return word_start;
+                if ink != Some(Ink::Tag) {
+                    self.put_ascii(end, &mut word_start);
                 }
                 if self.at == end {
                     break;
@@ -231,8 +246,9 @@ impl<'a> Rows<'a> {
                 } else {
                     self.put_piece(rest)
                 };
-                // Words of other alphabets move whole too; CJK and symbols, from U+2000 up, may break anywhere.
-                let ends_word = ink == Some(Ink::Tag) || !rest.starts_with(|c| ('\u{A1}'..'\u{2000}').contains(&c));
+                // Words of any alphabet move whole. CJK and symbols, from U+2000 up, may break anywhere.
+                let ends_word =
+                    ink == Some(Ink::Tag) || !rest.starts_with(|c| matches!(c, '!'..='~' | '\u{A1}'..'\u{2000}'));
                 let hangs = self.wraps_words && length == 1 && rest.starts_with(' ');
                 if self.x_px > self.width_px && signs > first_sign {
                     self.placed.truncate(signs);

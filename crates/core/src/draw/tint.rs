@@ -16,7 +16,7 @@ pub(super) fn apply(shape: &Shape, placed: &mut [Placed]) {
     }
     let mut sentence = 0;
     // A word ends at white space, at a label, and where the next row starts.
-    let in_word = |sign: &Placed| matches!(sign.sign, Sign::Char(_)) && sign.effect == Effect::None;
+    let in_word = |sign: &Placed| matches!(sign.sign, Sign::Char('!'..)) && sign.effect == Effect::None;
     for word in placed.chunk_by_mut(|a, b| in_word(a) && in_word(b) && a.x_px < b.x_px) {
         let chars = word.iter().filter_map(|placed| if let Sign::Char(c) = placed.sign { Some(c) } else { None });
         let text = chars.collect::<String>().to_ascii_lowercase();

@@ -8,23 +8,20 @@ pub(crate) enum Mark {
     Tab,
     /// One of several spaces in a row.
     Space,
-    /// A single space: no ink of its own.
-    Blank,
     /// The one-pixel rim that closes white-on-black type.
     Rim,
 }
 
 impl Mark {
-    pub const ALL: [Self; 5] = [Self::Newline, Self::Tab, Self::Space, Self::Blank, Self::Rim];
+    pub const ALL: [Self; 4] = [Self::Newline, Self::Tab, Self::Space, Self::Rim];
 
     /// Characters that a reader would take for a mark. They print as code points.
     pub const LOOK_ALIKES: &str = "↵↲⏎⇥␣⎵";
 
     /// Draws the mark to the height of the capitals.
-    pub(super) fn draw(self, cap_px: usize, cell_px: Option<u32>, space_px: u32) -> Glyph {
+    pub(super) fn draw(self, cap_px: usize, cell_px: Option<u32>) -> Glyph {
         let arm = (cap_px / 3).clamp(1, 2 + cap_px / 12);
         let width = match self {
-            Self::Blank => return Glyph { advance_px: space_px, ..Glyph::default() },
             Self::Rim => return Glyph { advance_px: u32::from(cell_px.is_none()), ..Glyph::default() },
             Self::Space => cap_px / 2 + 1,
             Self::Newline => cap_px * 3 / 4,

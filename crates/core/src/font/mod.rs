@@ -63,7 +63,7 @@ pub(crate) struct Face {
     /// By the high byte of a code point in plane 0, then by the low byte.
     blocks: Vec<OnceLock<Block>>,
     marks: Vec<Glyph>,
-    /// Advances of the printable ASCII characters but the space; 0 for every other byte.
+    /// Advances of the printable ASCII characters; 0 for every other byte.
     pub ascii_advance_px: [u8; 256],
     /// The reach of ASCII above and below the baseline.
     pub ascent_px: i32,
@@ -105,14 +105,14 @@ impl Face {
             ascent_px: 0,
             descent_px: 0,
         };
-        for byte in b'!'..=b'~' {
+        for byte in b' '..=b'~' {
             let Some(glyph) = face.glyph(byte.into()).cloned() else { continue };
             face.ascii_advance_px[usize::from(byte)] = glyph.advance_px as u8;
             face.ascent_px = face.ascent_px.max(glyph.top_px);
             face.descent_px = face.descent_px.max(glyph.bottom_px());
         }
         let cap_px = face.glyph('H').map_or(0, |glyph| glyph.top_px);
-        face.marks = Mark::ALL.iter().map(|mark| mark.draw(cap_px as usize, recipe.cell_px, face.space_px())).collect();
+        face.marks = Mark::ALL.iter().map(|mark| mark.draw(cap_px as usize, recipe.cell_px)).collect();
         face
     }
 
@@ -144,6 +144,9 @@ impl Face {
         );
         if unprintable || Mark::LOOK_ALIKES.contains(c) {
             return None;
+        }
+        if c == ' ' {
+            return Some(Glyph { advance_px: self.space_px(), ..Glyph::default() });
         }
         let Recipe { font, size_px, cell_px, roomy } = self.recipe;
         let narrow = match font {

@@ -14,6 +14,12 @@ const OVERSAMPLE: f32 = 6.0;
 /// Heights in em that land on whole pixels: descender, baseline, x-height, capitals, brackets.
 const ZONES: [f32; 5] = [-0.21, 0.0, 0.525, 0.705, 0.76];
 
+/// A column with this much ink gets a clear gap beside it. At 0.5 neighbours touched, and were misread more.
+const SOLID: f32 = 0.3;
+
+/// Thin strokes are darkened by this much, so that they survive being rounded to four greys.
+const WEIGHT: f32 = 1.2;
+
 /// Sizes whose x-height is 5 px and whose capitals are 7 px, which the repairs are drawn for.
 const REPAIRED_SIZES: std::ops::Range<f32> = 9.25..10.4;
 
@@ -39,9 +45,15 @@ pub(super) fn glyph(c: char, size_px: f32) -> Option<Glyph> {
     if samples.is_empty() {
         return Some(Glyph::default());
     }
-    let (top_px, rows) = fit_rows(&samples, &metrics, size_px);
+    let (top_px, mut rows) = fit_rows(&samples, &metrics, size_px);
+    if matches!(c, 'i' | 'j') {
+        // A dot that touches its stem makes an l.
+        rows[(top_px - snapped_px(ZONES[2], size_px) as i32 - 1) as usize].fill(0.0);
+    }
     let gap_px = ((size_px * 0.11).round() as usize).max(1);
-    Some(spaced(&fit_columns(&rows), top_px, gap_px))
+    // With their designed arms and tail, these are nearly a bar.
+    let widen = if matches!(c, '[' | ']' | 'l') { 1.35 } else { 1.0 };
+    Some(spaced(&fit_columns(&rows, widen), top_px, gap_px))
 }
 
 /// Grows as ink gathers in few pixels.
@@ -107,11 +119,11 @@ fn fit_rows(samples: &[u8], metrics: &fontdue::Metrics, size_px: f32) -> (i32, R
 }
 
 /// Averages sample columns into pixel columns. Stretch is penalized, or wide glyphs would always win.
-fn fit_columns(rows: &Rows) -> Rows {
+fn fit_columns(rows: &Rows, widen: f32) -> Rows {
     let trials =
         [1.0f32, 0.95, 1.05, 0.9, 1.1].into_iter().flat_map(|stretch| (0..6).map(move |phase| (stretch, phase)));
     sharpest(trials.map(|(stretch, phase)| {
-        let place = |column: usize| (phase as f32 + column as f32 * stretch) / OVERSAMPLE;
+        let place = |column: usize| (phase as f32 + column as f32 * stretch * widen) / OVERSAMPLE;
         let fit = |samples: &Vec<f32>| {
             let mut row = vec![0.0; place(samples.len()) as usize + 2];
             for (column, &ink) in samples.iter().enumerate().filter(|(_, ink)| **ink > 0.0) {
@@ -127,11 +139,11 @@ fn fit_columns(rows: &Rows) -> Rows {
 fn spaced(rows: &Rows, top_px: i32, gap_px: usize) -> Glyph {
     let darkest = |x: usize| rows.iter().map(|row| row[x]).fold(0.0, f32::max);
     let columns = 0..rows[0].len();
-    let solid = (columns.clone().map(darkest).fold(0.0, f32::max) * 0.9).min(0.5);
+    let solid = (columns.clone().map(darkest).fold(0.0, f32::max) * 0.9).min(SOLID);
     let first = columns.clone().find(|&x| darkest(x) >= solid).unwrap_or(0);
     let last = columns.rev().find(|&x| darkest(x) >= solid).unwrap_or(0);
     let level = |row: &Vec<f32>, x: usize| {
-        let ink = x.checked_sub(1).and_then(|x| row.get(x)).map_or(0.0, |ink| ink * 255.0);
+        let ink = x.checked_sub(1).and_then(|x| row.get(x)).map_or(0.0, |ink| ink * WEIGHT * 255.0);
         // Below this a pixel rounds to paper in every ink, so it must not make its row taller.
         if ink < 43.0 { 0 } else { ink as u8 }
     };
