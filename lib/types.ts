@@ -32,6 +32,8 @@ export interface Route {
   maxEdge?: number;
   /** The price of one full frame. Shorter frames are priced in proportion. */
   frameTokens?: number;
+  /** The `detail` that your requests give OpenAI images. It changes the price of large ones. Default `auto`. */
+  detail?: "auto" | "high";
 }
 
 export type ShapeName =
@@ -270,6 +272,8 @@ export interface RecallRequest {
 export interface RecallResult {
   /** At most 200 lines and 20,000 characters. */
   text: string;
+  /** For `search`: false when the query was not found, and the text offers near matches. */
+  found?: boolean;
   /** The request for the following page, when there is one. */
   next?: RecallRequest;
 }

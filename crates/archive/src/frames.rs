@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use rayon::prelude::*;
-use snapcompact_core::{Block, Cancel, Frame, Page, Plan, Result};
+use snapcompact_core::{Cancel, Frame, Page, Plan, Result};
 
 use crate::cache::Cache;
 use crate::key::Key;
@@ -57,9 +57,7 @@ impl Frames {
     /// Makes the folder hold a plan's frames and none that they supersede. A full or read-only disk is no error here.
     pub fn save(&self, plan: &Plan) {
         let (Some(folder), Some(key)) = (&self.folder, &self.key) else { return };
-        let pages =
-            plan.blocks.iter().filter_map(|block| if let Block::Page(page) = block { Some(page) } else { None });
-        let frames: Vec<_> = pages.zip(plan.frames.iter().flatten()).collect();
+        let frames: Vec<_> = plan.pages().zip(plan.frames.iter().flatten()).collect();
         let save = |(page, frame): (&Page, &Frame)| {
             let name = page.fingerprint();
             let path = self.path(&name)?;

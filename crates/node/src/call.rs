@@ -50,7 +50,7 @@ impl Arguments {
 }
 
 fn render(pages: &[Page], cancel: &Cancel) -> Result<Reply> {
-    Ok(Reply::frames(pages, &draw_pages(&pages.iter().collect::<Vec<_>>(), cancel)?))
+    Ok(Reply::frames(pages, draw_pages(&pages.iter().collect::<Vec<_>>(), cancel)?))
 }
 
 pub(crate) fn answer(request: &str, input: Vec<&[u8]>, cancel: &Cancel) -> Result<Reply> {

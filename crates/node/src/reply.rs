@@ -1,5 +1,7 @@
 //! Results in the form that `lib/types.ts` describes.
 
+use std::sync::Arc;
+
 use napi_derive::napi;
 use serde::Serialize;
 use serde_json::{Value, json};
@@ -32,15 +34,16 @@ impl Reply {
         }
     }
 
-    fn image(&mut self, data: &str, mime_type: &str, (width, height): (u32, u32), tokens: u64) -> Value {
-        self.images.push(data.into());
+    fn image(&mut self, data: String, mime_type: &str, (width, height): (u32, u32), tokens: u64) -> Value {
+        self.images.push(data);
         json!({ "type": "image", "data": "", "mimeType": mime_type, "width": width, "height": height, "tokens": tokens })
     }
 
-    fn frame(&mut self, page: &Page, frame: &Frame, with_text: bool) -> Value {
-        let mut block = self.image(&frame.data, "image/png", (page.width_px, page.height_px), page.tokens);
+    fn frame(&mut self, page: &Page, frame: Frame, with_text: bool) -> Value {
+        let mut block =
+            self.image(Arc::unwrap_or_clone(frame.data), "image/png", (page.width_px, page.height_px), page.tokens);
         block["chars"] = page.text.text().chars().count().into();
-        block["sha256"] = frame.sha256.as_str().into();
+        block["sha256"] = frame.sha256.into();
         if with_text {
             block["text"] = page.text.text().into();
         }
@@ -53,8 +56,12 @@ impl Reply {
             Block::Text(text) => json!({ "type": "text", "text": text }),
             Block::Page(this) => page(self, this),
             Block::Picture(picture, tokens) => {
-                let mut block =
-                    self.image(&picture.data, picture.mime_type, (picture.width_px, picture.height_px), *tokens);
+                let mut block = self.image(
+                    picture.data.to_string(),
+                    picture.mime_type,
+                    (picture.width_px, picture.height_px),
+                    *tokens,
+                );
                 block["turn"] = picture.turn.into();
                 block
             }
@@ -72,7 +79,7 @@ impl Reply {
         fields
     }
 
-    pub(crate) fn frames(pages: &[Page], frames: &[Frame]) -> Self {
+    pub(crate) fn frames(pages: &[Page], frames: Vec<Frame>) -> Self {
         let mut reply = Self::default();
         let blocks: Value = pages.iter().zip(frames).map(|(page, frame)| reply.frame(page, frame, false)).collect();
         reply.with(json!({ "blocks": blocks }))
@@ -85,7 +92,7 @@ impl Reply {
     }
 
     pub(crate) fn replay(replay: &Replay, checkpoint: Option<Value>, with_text: bool) -> Self {
-        let (mut reply, mut frames) = (Self::default(), replay.plan.frames.iter().flatten());
+        let (mut reply, mut frames) = (Self::default(), replay.plan.frames.iter().flatten().cloned());
         let mut fields = reply.fields(&replay.plan, |reply, page| {
             reply.frame(page, frames.next().expect("a replay draws every page"), with_text)
         });

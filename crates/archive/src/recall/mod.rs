@@ -64,6 +64,9 @@ pub struct Request {
 pub struct Recalled {
     /// At most 200 lines and 20,000 characters.
     pub text: String,
+    /// For a search, whether the query itself was found.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub found: Option<bool>,
     /// The request for the following page.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub next: Option<Request>,
@@ -219,7 +222,7 @@ impl Archive<'_> {
         let (checkpoint, _) = self.open(checkpoint)?;
         let (links, (turns, place)) = (&checkpoint.links, request.scope(checkpoint.last_turn())?);
         let place_in = |turn: &Turn| if turn.number == *turns.start() { place } else { 0 };
-        let mut sheet = Sheet::default();
+        let (mut sheet, mut found) = (Sheet::default(), None);
         let stop = match request.action {
             Action::List => {
                 self.visit(links, &turns, None, |turn| Ok(sheet.add_whole(&summary(&turn), (turn.number, 0))))?
@@ -243,6 +246,7 @@ impl Archive<'_> {
                     let hits = matcher.hits(&turn, place_in(&turn), PAGE_LINES);
                     Ok(hits.iter().try_for_each(|hit| sheet.add_whole(&hit.report, (turn.number, hit.line))))
                 })?;
+                found = Some(!sheet.text.is_empty());
                 if sheet.text.is_empty() {
                     sheet.text = self.near_matches(links, &turns, query)?;
                 }
@@ -250,6 +254,6 @@ impl Archive<'_> {
             }
         };
         let next = stop.map(|(turn, place)| Request { cursor: Some(format!("{turn}:{place}")), ..request });
-        Ok(Recalled { text: sheet.text, next })
+        Ok(Recalled { text: sheet.text, found, next })
     }
 }

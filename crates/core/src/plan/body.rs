@@ -8,6 +8,9 @@ use super::history::History;
 use crate::styled::{Ink, Styled};
 use crate::transcript::{Entry, Kind, TAG, needs_shaping};
 
+/// How far back a division of the body may move to find a good place.
+const BREAK_SLACK_BYTES: usize = 400;
+
 /// Where an entry, or a gap, starts in the body.
 #[derive(Clone, Copy)]
 pub(super) struct Place<'a> {
@@ -15,8 +18,11 @@ pub(super) struct Place<'a> {
     /// Its first and last turn, which differ only for a gap.
     pub turns: (u32, u32),
     pub entry: Option<&'a Entry>,
-    pub whole: bool,
+    /// The bytes of the entry that the rung cut out.
+    pub cut: (usize, usize),
 }
+
+pub(super) const UNCUT: (usize, usize) = (0, 0);
 
 /// Lines that glyphs in a row would garble. The body holds a numbered stand-in, and they go out as text.
 pub(super) struct Aside {
@@ -64,6 +70,7 @@ impl<'a> Body<'a> {
     pub fn new(history: &History<'a>, fade: &Fade, printing: Printing, max_chars: u64) -> Option<Self> {
         let (mut body, mut folder, mut gap) = (Self::default(), Folder::default(), None::<Gap>);
         let mut chars = 0;
+        body.text.text.reserve(history.bytes.min(max_chars as usize));
         for entry in history.entries() {
             if fade.drops(entry) {
                 let gap = gap.get_or_insert(Gap { turns: (entry.turn, 0), ..Gap::default() });
@@ -79,12 +86,12 @@ impl<'a> Body<'a> {
                     start: 0,
                     turns: (entry.turn, entry.turn),
                     entry: Some(entry),
-                    whole: matches!(fate, Fate::Whole),
+                    cut: if let Fate::Shortened(cut) = &fate { (cut.gone.start, cut.gone.end) } else { UNCUT },
                 },
             );
             let ink = (printing.dim && entry.kind == Kind::Output).then_some(Ink::Dim);
             match &fate {
-                Fate::Shortened(text) => body.append(text, entry.needs_shaping, ink),
+                Fate::Shortened(cut) => body.append(&cut.apply(&entry.text, entry.turn), entry.needs_shaping, ink),
                 _ if printing.fold && entry.kind <= Kind::Call && !entry.needs_shaping => {
                     folder.append(&mut body.text, entry, ink);
                 }
@@ -114,7 +121,7 @@ impl<'a> Body<'a> {
 
     fn mark_gap(&mut self, gap: Option<Gap>) {
         let Some(Gap { turns, counts }) = gap else { return };
-        self.open("omitted", Place { start: 0, turns, entry: None, whole: false });
+        self.open("omitted", Place { start: 0, turns, entry: None, cut: UNCUT });
         let calls = counts[Kind::Call as usize].max(counts[Kind::Output as usize]);
         let [.., replies, summaries, users] = counts;
         let kinds = [
@@ -177,6 +184,17 @@ impl<'a> Body<'a> {
         self.asides_in(range)
             .flat_map(|(number, aside)| [tag(None, &format!("text {number}")), aside.text.clone()])
             .collect()
+    }
+
+    /// A good place to divide the body, at or a little before an offset: between entries, else lines, else words.
+    pub fn break_before(&self, offset: usize) -> usize {
+        let text = self.text.text();
+        let near =
+            crate::floor_boundary(text, offset.saturating_sub(BREAK_SLACK_BYTES))..crate::floor_boundary(text, offset);
+        let entry = self.places_in(&near).last().map(|place| place.start).filter(|&start| start > near.start);
+        let blank = ['\n', ' '].iter().find_map(|&blank| Some(near.start + text[near.clone()].rfind(blank)?));
+        let at = entry.or(blank).unwrap_or(near.end);
+        self.text.spans_in(&(at..at)).first().filter(|span| span.ink != Ink::Dim).map_or(at, |span| span.start)
     }
 
     /// The places that overlap a range.

@@ -26,6 +26,8 @@ pub(super) struct Draft {
     pub transcript_tokens: u64,
     /// The guess at its pages' base64, before any correction.
     pub page_bytes: u64,
+    /// The length of the entries that it shows.
+    pub body_bytes: usize,
 }
 
 /// A sheet, and the layout that it was filled in. Without one, it is cheaper as text.
@@ -76,31 +78,22 @@ impl Draft {
         };
         let drafter = Drafter { planner, body, pictures, faded: rung >= Fade::first_lossy_rung(history) };
 
-        let as_text = drafter.assemble(&[], true);
-        let (leaves, overflows) = drafter.paginate(fade.dense, &limits)?;
+        let (paginated, as_text) = rayon::join(|| drafter.paginate(fade.dense, &limits), || drafter.assemble(&[]));
+        let (leaves, overflows) = paginated?;
         // Text that stands in for missing frames has a limit even when the caller gave none.
         let max_tokens = if overflows { limits.overflow_tokens() } else { limits.tokens.unwrap_or(u64::MAX) };
-        let transcript_tokens = as_text.tokens;
-        let mut best = as_text;
-        // The index takes the longest to make, and can only add to the price.
-        if leaves.iter().any(|(_, layout)| layout.is_some()) && drafter.assemble(&leaves, false).tokens <= max_tokens {
-            let with_pages = drafter.assemble(&leaves, true);
-            if with_pages.tokens < best.tokens {
-                best = with_pages;
-            }
-        }
-        Ok((best.tokens <= max_tokens).then_some(Self { transcript_tokens, ..best }))
+        let (transcript_tokens, body_bytes) = (as_text.tokens, drafter.body.text.len());
+        let with_pages = leaves.iter().any(|(_, layout)| layout.is_some()).then(|| drafter.assemble(&leaves));
+        let best = with_pages.filter(|draft| draft.tokens < as_text.tokens).unwrap_or(as_text);
+        Ok((best.tokens <= max_tokens).then_some(Self { transcript_tokens, body_bytes, ..best }))
     }
 }
 
 impl<'a> Drafter<'a> {
     /// The part of the body between the oldest and the newest text.
     fn middle(&self) -> Range<usize> {
-        let (places, length) = (&self.body.places, self.body.text.len());
-        let starts =
-            |from: usize| places[places.partition_point(|place| place.start < from)..].iter().map(|place| place.start);
-        let start = starts(0).take_while(|&start| start <= OLDEST_BYTES).last().unwrap_or(0);
-        start..starts(length - side::newest_bytes(&self.body)).next().unwrap_or(length).max(start)
+        let start = self.body.break_before(OLDEST_BYTES);
+        start..self.body.break_before(self.body.text.len() - side::newest_bytes(&self.body)).max(start)
     }
 
     /// Fills sheets from the oldest text on, and tells whether a limit ended them before the newest text did.
@@ -113,10 +106,12 @@ impl<'a> Drafter<'a> {
             if leaves.len() as u64 == limits.frames {
                 return Ok((leaves, true));
             }
-            // The first page and about the last keep the large type.
-            let in_middle = leaves.first().is_some_and(|(first, _)| middle.end - at > first.range.len());
-            let layout = dense_layout.as_ref().filter(|_| dense && in_middle).unwrap_or(layout);
-            let sheet = layout.fill(&body.text, at..middle.end, "")?;
+            // The first page and the last keep the large type.
+            let page_bytes = leaves.first().map_or(usize::MAX, |(first, _)| first.range.len());
+            let dense = dense_layout.as_ref().filter(|_| dense && middle.end - at > page_bytes);
+            let end = dense.map_or(middle.end, |_| body.break_before(middle.end - page_bytes / 8));
+            let layout = dense.unwrap_or(layout);
+            let sheet = layout.fill(&body.text, at..if end > at { end } else { middle.end }, "")?;
             let text_tokens = |text: &str| reader.text_tokens(Weight::of(text));
             let as_page =
                 reader.frame_tokens(reader.edge_px, sheet.height_px) + text_tokens(&body.asides(&sheet.range));
@@ -132,7 +127,7 @@ impl<'a> Drafter<'a> {
     }
 
     /// Orders the blocks: what stays the same from one compaction to the next comes first.
-    fn assemble(&self, leaves: &[Leaf], with_index: bool) -> Draft {
+    fn assemble(&self, leaves: &[Leaf]) -> Draft {
         let Self { planner, body, .. } = self;
         let history = &planner.history;
         let pages: Vec<_> = leaves.iter().filter_map(|(sheet, layout)| Some((sheet, (*layout)?))).collect();
@@ -161,9 +156,7 @@ impl<'a> Drafter<'a> {
         }
         draft.add_text(&side::pinned_messages(body, &drawn, history));
         draft.add_text(&side::task_list(body, &drawn, history));
-        if with_index {
-            draft.add_text(&side::exact_strings(body, &drawn));
-        }
+        draft.add_text(&side::exact_strings(body, &drawn));
         draft.add_text(&side::files(body, history));
         draft.add_text(&self.counts(pages.len()));
         if done < body.text.len() {

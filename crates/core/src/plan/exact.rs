@@ -1,5 +1,7 @@
 //! Finds strings that are easy to misread. Context corrects a misread word; nothing corrects a random character.
 
+use std::ops::Range;
+
 /// Longer runs are reduced to their random pieces.
 const LONGEST: usize = 120;
 const SHORTEST: usize = 6;
@@ -57,8 +59,8 @@ fn looks_random(token: &str) -> bool {
     scored.map(|(count, _)| count).sum::<usize>() >= 5
 }
 
-/// The random-looking strings of a text, each with the path or address that it is part of.
-pub(super) fn risky_strings(text: &str) -> impl Iterator<Item = &str> {
+/// Where the random-looking strings of a text are, each with the path or address that it is part of.
+pub(super) fn risky_strings(text: &str) -> Vec<Range<usize>> {
     let joins = |c: char| {
         c.is_ascii_alphanumeric()
             || matches!(c, '_' | '-' | '+' | '/' | '=' | ':' | '.' | '@' | '%' | '?' | '&' | '#' | '~')
@@ -66,7 +68,8 @@ pub(super) fn risky_strings(text: &str) -> impl Iterator<Item = &str> {
     let tokens = text.split(move |c| !joins(c)).filter(|token| token.len() >= SHORTEST);
     let tokens =
         tokens.flat_map(|token| token.split(move |c: char| token.len() > LONGEST && !c.is_ascii_alphanumeric()));
-    tokens
-        .map(|token| token.trim_end_matches(['.', ':', '?']))
-        .filter(|token| token.len() <= LONGEST && looks_random(token))
+    let tokens = tokens.map(|token| token.trim_end_matches(['.', ':', '?']));
+    let place = |token: &str| token.as_ptr().addr() - text.as_ptr().addr();
+    let risky = tokens.filter(|token| token.len() <= LONGEST && looks_random(token));
+    risky.map(|token| place(token)..place(token) + token.len()).collect()
 }

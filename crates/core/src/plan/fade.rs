@@ -6,14 +6,10 @@
 use serde::Serialize;
 
 use super::history::History;
-use crate::styled::Styled;
-use crate::transcript::{Entry, Kind, cut};
+use crate::transcript::{Cut, Entry, Kind};
 
 /// Characters kept of a shrunken output's first line.
 const ONE_LINE_CHARS: usize = 60;
-
-/// An output is left whole when shrinking would save less than its note costs.
-const NOTE_CHARS: usize = 28;
 
 /// Caps on one message fall by this share per rung, from [`WIDEST_CAP`].
 const CAP_STEP: f64 = 0.9;
@@ -64,7 +60,7 @@ pub(super) struct Fade {
 /// What becomes of an entry.
 pub(super) enum Fate {
     Whole,
-    Shortened(Styled),
+    Shortened(Cut),
     Dropped,
 }
 
@@ -142,18 +138,31 @@ impl Fade {
         entry.turn <= self.retired_to[kind as usize] && !(kind == Kind::User && self.spared.contains(&entry.turn))
     }
 
+    /// Whether this rung shows at most `chars` more than a higher one.
+    pub fn keeps_at_most(&self, chars: usize, higher: &Self, history: &History) -> bool {
+        let most = |fade: &Self, entry: &Entry| match entry.kind {
+            _ if fade.drops(entry) => 0,
+            _ if fade.shrinks(entry) => entry.chars.min(ONE_LINE_CHARS),
+            kind => entry.chars.min(fade.caps[kind as usize]),
+        };
+        let mut more = history.entries().map(|entry| most(self, entry) - most(higher, entry));
+        more.try_fold(chars, usize::checked_sub).is_some()
+    }
+
+    fn shrinks(&self, entry: &Entry) -> bool {
+        entry.kind == Kind::Output && entry.turn <= self.retired_to[Kind::Output as usize]
+    }
+
     pub fn fate(&self, entry: &Entry, history: &History) -> Fate {
         if self.drops(entry) {
             return Fate::Dropped;
         }
-        let shortened = if entry.kind == Kind::Output && entry.turn <= self.retired_to[Kind::Output as usize] {
+        let shortened = if self.shrinks(entry) {
             let kept = entry.text.text().chars().take(ONE_LINE_CHARS).take_while(|&c| c != '\n').count();
-            (entry.chars > kept + NOTE_CHARS).then(|| cut(&entry.text, kept, 0, entry.turn)).flatten()
+            Cut::new(&entry.text, kept, 0)
         } else {
             let cap = self.caps[entry.kind as usize];
-            (entry.chars.saturating_sub(NOTE_CHARS) > cap)
-                .then(|| history.style.cut(&entry.text, cap, entry.turn))
-                .flatten()
+            (entry.chars > cap).then(|| history.style.cut(&entry.text, cap)).flatten()
         };
         shortened.map_or(Fate::Whole, Fate::Shortened)
     }
@@ -177,7 +186,7 @@ impl Fade {
                     continue;
                 }
                 Fate::Dropped => entry.chars,
-                Fate::Shortened(kept) => entry.chars.saturating_sub(kept.text().chars().count()),
+                Fate::Shortened(cut) => entry.text.text()[cut.gone].chars().count(),
             };
             let unbroken = range.filter(|&at| *whole_turn <= omitted[at].to || *whole_turn == entry.turn);
             let at = *range.insert(unbroken.unwrap_or(omitted.len()));

@@ -20,6 +20,8 @@ pub(super) struct History<'a> {
     transcripts: &'a [&'a Transcript],
     pub style: &'a Style,
     pub last_turn: u32,
+    /// More than the length of all its entries.
+    pub bytes: usize,
     /// The newest images, oldest first.
     pub pictures: Vec<&'a Picture>,
     /// The turns of the user's first and latest messages, or 0.
@@ -54,6 +56,7 @@ impl<'a> History<'a> {
             transcripts.iter().rev().find_map(|part| part.task_list.map(|call| &part.entries[call..call + 2]));
         Self {
             last_turn: transcripts.last().map_or(0, |part| part.last_turn),
+            bytes: transcripts.iter().map(|part| part.bytes).sum(),
             user_ends: [users().next(), users().next_back()].map(|entry| entry.map_or(0, |entry| entry.turn)),
             task_list: task_list.unwrap_or_default(),
             transcripts,

@@ -25,7 +25,8 @@ const DEFAULT_BYTES: u64 = 3_000_000;
 /// Without a token budget, text stands in for missing frames until the plan costs this much.
 const DEFAULT_TEXT_TOKENS: u64 = 16_000;
 
-/// No frame has been seen to take more than this many times its guessed bytes.
+/// Real bytes for each guessed one, on a page of one repeated word and on a page of random characters.
+const BEST_BYTES_PER_GUESS: f64 = 0.05;
 const WORST_BYTES_PER_GUESS: f64 = 2.5;
 
 /// One piece of a plan.
@@ -99,8 +100,15 @@ pub struct Planner<'a> {
     cancel: &'a Cancel,
 }
 
-fn pages_of(blocks: &[Block]) -> Vec<&Page> {
-    blocks.iter().filter_map(|block| if let Block::Page(page) = block { Some(page) } else { None }).collect()
+fn pages_of(blocks: &[Block]) -> impl Iterator<Item = &Page> {
+    blocks.iter().filter_map(|block| if let Block::Page(page) = block { Some(page) } else { None })
+}
+
+impl Plan {
+    /// Its pages, in order.
+    pub fn pages(&self) -> impl Iterator<Item = &Page> {
+        pages_of(&self.blocks)
+    }
 }
 
 impl<'a> Planner<'a> {
@@ -143,10 +151,9 @@ impl<'a> Planner<'a> {
         let page_chars = self.dense_layout.as_ref().unwrap_or(&self.layout).capacity();
         let page_tokens = self.reader.frame_tokens(self.reader.edge_px, self.reader.edge_px);
         let pages = limits.frames.min(limits.tokens.map_or(u64::MAX, |tokens| tokens / page_tokens + 1));
-        // A character on a page takes two bytes or more, unless it repeats.
-        let on_pages =
-            pages.saturating_mul(page_chars).min((limits.bytes as f64 / limits.bytes_per_guess / 2.0) as u64);
-        on_pages.saturating_add(limits.overflow_tokens().saturating_mul(4))
+        let by_bytes = limits.bytes as f64 / limits.bytes_per_guess / self.layout.full_page_bytes() as f64;
+        (pages.min((by_bytes * 1.3).ceil() as u64).saturating_mul(page_chars))
+            .saturating_add(limits.overflow_tokens().saturating_mul(4))
     }
 
     /// The lowest rung that fits, and its draft.
@@ -158,7 +165,15 @@ impl<'a> Planner<'a> {
             }
         }
         let (mut low, mut high, mut best) = (first_lossy, Fade::last_rung(&self.history) + 1, None);
-        while low < high {
+        // The search ends when the rungs that are still open differ by less than a hundredth of the plan.
+        let is_close = |low: usize, (high, draft): &(usize, Draft)| {
+            Fade::at(low, &self.history).keeps_at_most(
+                draft.body_bytes / 100,
+                &Fade::at(*high, &self.history),
+                &self.history,
+            )
+        };
+        while low < high && !best.as_ref().is_some_and(|best| is_close(low, best)) {
             let rung = low + (high - low) / 2;
             match Draft::new(self, rung, limits)? {
                 Some(draft) => (high, best) = (rung, Some((rung, draft))),
@@ -182,17 +197,19 @@ impl<'a> Planner<'a> {
                 _ => 0,
             });
             let room = (limits.bytes - picture_bytes.sum::<u64>()) as f64;
-            if drawing == Drawing::ToCheckBytes && draft.page_bytes as f64 * WORST_BYTES_PER_GUESS <= room {
+            let guessed = draft.page_bytes as f64;
+            let has_room =
+                |bytes: f64, per_guess: f64| bytes + self.layout.full_page_bytes() as f64 * per_guess <= room;
+            let was_tight = !has_room(guessed * limits.bytes_per_guess, limits.bytes_per_guess);
+            if drawing == Drawing::ToCheckBytes && !was_tight && guessed * WORST_BYTES_PER_GUESS <= room {
                 return Ok(self.finish(rung, draft, None));
             }
-            let frames = draw(&pages_of(&draft.blocks))?;
+            let frames = draw(&pages_of(&draft.blocks).collect::<Vec<_>>())?;
             let real = frames.iter().map(|frame| frame.data.len()).sum::<usize>() as f64;
-            let measured = real / draft.page_bytes.max(1) as f64;
-            let has_room = |bytes: f64| bytes + bytes / frames.len() as f64 <= room;
-            let wastes_a_page = has_room(real) && !has_room(draft.page_bytes as f64 * limits.bytes_per_guess);
+            let measured = if frames.is_empty() { BEST_BYTES_PER_GUESS } else { real / guessed };
             if real > room {
                 limits.bytes_per_guess = measured.max(limits.bytes_per_guess) * 1.01;
-            } else if wastes_a_page && may_grow {
+            } else if was_tight && may_grow && has_room(real, measured) {
                 limits.bytes_per_guess = measured * 1.01;
             } else {
                 return Ok(self.finish(rung, draft, Some(frames)));

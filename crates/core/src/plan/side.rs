@@ -9,7 +9,7 @@ use std::ops::Range;
 
 use rustc_hash::FxHashSet;
 
-use super::body::{Body, tag};
+use super::body::{Body, UNCUT, tag};
 use super::exact::risky_strings;
 use super::history::History;
 use crate::transcript::{Entry, Kind, TAG, escape};
@@ -26,7 +26,7 @@ pub(super) fn newest_bytes(body: &Body) -> usize {
 
 fn whole_or_cut(entry: &Entry, bytes: usize, history: &History) -> String {
     let chars = entry.chars * bytes / entry.text.len().max(1);
-    let cut = history.style.cut(&entry.text, chars, entry.turn);
+    let cut = history.style.cut(&entry.text, chars).map(|cut| cut.apply(&entry.text, entry.turn));
     tag(Some(entry.turn), entry.label) + cut.as_ref().unwrap_or(&entry.text).text()
 }
 
@@ -63,7 +63,7 @@ pub(super) fn task_list(body: &Body, drawn: &[Range<usize>], history: &History) 
     let [call, result] = history.task_list else { return String::new() };
     let is_list =
         |entry: Option<&Entry>| entry.is_some_and(|entry| std::ptr::eq(entry, call) || std::ptr::eq(entry, result));
-    let whole = body.places.iter().filter(|place| place.whole && is_list(place.entry)).count() == 2;
+    let whole = body.places.iter().filter(|place| place.cut == UNCUT && is_list(place.entry)).count() == 2;
     let on_pages = drawn.iter().flat_map(|range| body.places_in(range)).any(|place| is_list(place.entry));
     let room = allowance(body, 50, 1200, 2000);
     if (whole && !on_pages) || room < 100 {
@@ -76,13 +76,11 @@ pub(super) fn task_list(body: &Body, drawn: &[Range<usize>], history: &History) 
 pub(super) fn exact_strings(body: &Body, drawn: &[Range<usize>]) -> String {
     let mut found = Vec::new();
     if let (Some(first), Some(last)) = (drawn.first(), drawn.last()) {
-        let places = body.places_in(&(first.start..last.end));
-        let end =
-            body.places.iter().map(|place| place.start).find(|&start| start >= last.end).unwrap_or(body.text.len());
-        let ends = places.iter().skip(1).map(|place| place.start).chain([end]);
-        for (place, end) in places.iter().zip(ends) {
+        for place in body.places_in(&(first.start..last.end)) {
             let Some(entry) = place.entry else { continue };
-            found.extend(risky_strings(&body.text.text()[place.start..end]).map(|text| (entry.kind, entry.turn, text)));
+            let risky = entry.risky.get_or_init(|| risky_strings(entry.text.text()));
+            let shown = risky.iter().filter(|range| range.end <= place.cut.0 || range.start >= place.cut.1);
+            found.extend(shown.map(|range| (entry.kind, entry.turn, &entry.text.text()[range.clone()])));
         }
     }
     found.sort_by_key(|&(kind, turn, _): &(Kind, u32, &str)| Reverse((kind, turn)));

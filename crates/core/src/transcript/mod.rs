@@ -1,6 +1,7 @@
 //! Turns messages into entries: labelled, lean and capped, but not yet fitted to any budget.
 
 mod call;
+mod cut;
 mod files;
 mod script;
 mod shorten;
@@ -10,14 +11,16 @@ mod terminal;
 mod turns;
 
 use std::hash::BuildHasher;
-use std::sync::Arc;
+use std::ops::Range;
+use std::sync::{Arc, OnceLock};
 
 use rayon::prelude::*;
 use serde::Serialize;
 
+pub(crate) use self::cut::Cut;
 pub(crate) use self::files::Access;
 pub(crate) use self::script::{is_cjk_heavy, needs_shaping};
-pub(crate) use self::shorten::{BOUNDARY, ROOT, TAG, cut, escape};
+pub(crate) use self::shorten::{BOUNDARY, ROOT, TAG, escape};
 pub use self::source::{Measure, Source};
 pub use self::style::Style;
 pub use self::terminal::resolve_terminal;
@@ -62,6 +65,8 @@ pub(crate) struct Entry {
     /// Whether its lines after the first start with a diff's sign.
     pub is_diff: bool,
     pub needs_shaping: bool,
+    /// Where its text is easy to misread, once a plan has asked.
+    pub risky: OnceLock<Vec<Range<usize>>>,
 }
 
 /// A retired image that a provider can take as it is.
@@ -157,6 +162,7 @@ impl Transcript {
             call_number: 0,
             uncut_hash: 0,
             is_diff: false,
+            risky: OnceLock::new(),
             needs_shaping,
         });
         &mut self.entries[at]

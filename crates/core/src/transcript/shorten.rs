@@ -1,11 +1,9 @@
-//! Makes one text lean and safe to print: labels for base64, short rulers, escaped markers, and a cap.
+//! Makes one text lean and safe to print: labels for base64, short rulers, a short root and escaped markers.
 
 use std::borrow::Cow;
 use std::ops::Range;
 
-use unicode_segmentation::GraphemeCursor;
-
-use crate::styled::{Ink, Styled};
+use crate::styled::Styled;
 
 /// Opens each entry's label. A line of content that starts with it gets a backslash.
 pub(crate) const TAG: char = '¶';
@@ -147,39 +145,4 @@ pub(super) fn without_root<'a>(text: &'a str, root: &str) -> Cow<'a, str> {
         }
     }
     (short + &text[done..]).into()
-}
-
-/// Moves an offset back or forward until it splits neither a character as a reader sees it, nor a note.
-fn whole(styled: &Styled, offset: usize, forward: bool) -> usize {
-    if let Some(note) = styled.spans_in(&(offset..offset)).first() {
-        return if forward { note.end } else { note.start };
-    }
-    let mut cursor = GraphemeCursor::new(offset, styled.len(), true);
-    if cursor.is_boundary(styled.text(), 0) == Ok(true) {
-        return offset;
-    }
-    let found = if forward { cursor.next_boundary(styled.text(), 0) } else { cursor.prev_boundary(styled.text(), 0) };
-    found.ok().flatten().unwrap_or(offset)
-}
-
-/// Keeps the first `head` and last `tail` characters, with a note between them. `None` when nothing would go.
-pub(crate) fn cut(styled: &Styled, head: usize, tail: usize, turn: u32) -> Option<Styled> {
-    let text = styled.text();
-    if text.len() <= head.saturating_add(tail) {
-        return None;
-    }
-    let head_end = crate::first_chars(text, head).len();
-    let tail_start = text.char_indices().rev().take(tail).last().map_or(text.len(), |(at, _)| at);
-    if tail_start <= head_end {
-        return None;
-    }
-    let gone = whole(styled, head_end, false)..whole(styled, tail_start, true);
-    let notes = styled.spans_in(&gone).iter().filter(|span| span.ink == Ink::Note);
-    let count = notes.fold(text[gone.clone()].chars().count(), |count, note| {
-        (count + note.stands_for).saturating_sub(if note.stands_for > 0 { note.end - note.start } else { 0 })
-    });
-    let mut kept = styled.slice(0..gone.start);
-    kept.push_note(&format!("[{count} chars cut, turn {turn}]"), count);
-    kept.append(styled, gone.end..text.len(), None);
-    Some(kept)
 }

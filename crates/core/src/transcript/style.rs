@@ -1,5 +1,6 @@
 //! The options that decide how an entry is printed, checked once.
 
+use super::cut::Cut;
 use super::shorten;
 use crate::reader::Reader;
 use crate::styled::Styled;
@@ -40,14 +41,14 @@ impl Style {
         shorten::short_rulers(shorten::verbatim(&shorten::without_root(text, &self.root)))
     }
 
-    /// Cuts the middle out of a text of more than `chars` characters.
-    pub(crate) fn cut(&self, text: &Styled, chars: usize, turn: u32) -> Option<Styled> {
+    /// The middle of a text of more than `chars` characters.
+    pub(crate) fn cut(&self, text: &Styled, chars: usize) -> Option<Cut> {
         let head = ((chars as f64 * self.head_ratio).round() as usize).min(chars);
-        shorten::cut(text, head, chars - head, turn)
+        Cut::new(text, head, chars - head)
     }
 
     pub(super) fn cap(&self, text: Styled, chars: usize, turn: u32) -> Styled {
-        self.cut(&text, chars, turn).unwrap_or(text)
+        self.cut(&text, chars).map(|cut| cut.apply(&text, turn)).unwrap_or(text)
     }
 
     pub(super) fn relative<'a>(&self, path: &'a str) -> &'a str {
