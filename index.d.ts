@@ -37,6 +37,8 @@ export interface Route {
 	maxEdge?: number;
 	/** The price of one full frame. Shorter frames are priced in proportion. */
 	frameTokens?: number;
+	/** The `detail` that your requests give OpenAI images. It changes the price of large ones. Default `auto`. */
+	detail?: "auto" | "high";
 }
 export type ShapeName = "sans9" | "sans13" | "sans15" | "11on16-bw" | "8on22-bw" | "8on16-bw" | "8x13-bw" | "doc-8on16-bw" | "doc-8on16-sent" | "doc-8on16-sent-dim" | "silver16-bw";
 /** The type and page geometry of a frame. */
@@ -244,6 +246,8 @@ export interface RecallRequest {
 export interface RecallResult {
 	/** At most 200 lines and 20,000 characters. */
 	text: string;
+	/** For `search`: false when the query was not found, and the text offers near matches. */
+	found?: boolean;
 	/** The request for the following page, when there is one. */
 	next?: RecallRequest;
 }
@@ -320,7 +324,7 @@ export declare function shapes(): Record<ShapeName, Shape>;
 export declare function textTokens(text: string, options?: ReaderOptions): number;
 /** Prices an image of the given size in pixels, after any resizing by the provider. */
 export declare function imageTokens(width: number, height: number, options?: ReaderOptions): number;
-export type ErrorCode = "INVALID_ARGUMENT" | "TOO_LARGE" | "NO_GAIN" | "BAD_SIGNATURE" | "UNSUPPORTED_VERSION" | "ARCHIVE_DAMAGED" | "STORE_FAILED" | "ADDON_MISSING" | "INTERNAL";
+export type ErrorCode = "INVALID_ARGUMENT" | "TOO_LARGE" | "NO_GAIN" | "BAD_SIGNATURE" | "UNSUPPORTED_VERSION" | "ARCHIVE_DAMAGED" | "STORE_FAILED" | "ADDON_MISSING" | "ASK_FAILED" | "INTERNAL";
 /** Every failure of this package but an abort. `code` is stable; the message is for people. */
 export declare class SnapcompactError extends Error {
 	readonly name = "SnapcompactError";
