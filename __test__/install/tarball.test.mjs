@@ -18,7 +18,7 @@ describe.each([
 
   test("works after npm install, offline and with scripts off", async () => {
     const consumer = newConsumer();
-    await run(["npm", "install", "--offline", "--ignore-scripts", tarball], consumer);
+    await run(["npm", "install", "--offline", "--ignore-scripts", "--strict-allow-scripts", tarball], consumer);
     await expectMainJob(consumer, "node", NODE, BUN);
   });
 
@@ -26,6 +26,13 @@ describe.each([
     const consumer = newConsumer();
     await run([BUN, "install", tarball], consumer);
     await expectMainJob(consumer, BUN, "node");
+  });
+
+  test("works after npm install of its unpacked folder", async () => {
+    const consumer = newConsumer();
+    await run(["tar", "-xzf", tarball], consumer);
+    await run(["npm", "install", "--install-links", "./package"], consumer);
+    await expectMainJob(consumer, "node");
   });
 
   test("gives the command after a global install", async () => {
@@ -47,4 +54,10 @@ describe.each([
     }
     expect(notices).toContain("Permission is hereby granted");
   });
+});
+
+test("a release's tarball has no script to approve", async () => {
+  const consumer = newConsumer();
+  await run(["npm", "install", "--strict-allow-scripts", asset], consumer);
+  expect(readFileSync(join(consumer.cwd, "package-lock.json"), "utf8")).not.toContain("hasInstallScript");
 });
