@@ -59,7 +59,8 @@ impl Layout {
         require!(edge_px <= MAX_EDGE_PX, "the frame size is {edge_px}; give at most {MAX_EDGE_PX}");
         let face = Face::of(&shape);
         let gutters_px = GUTTER_PX * (shape.columns - 1);
-        let least_px = (MAX_CHIP_CHARS * Self::digit_px(&face)).next_multiple_of(4) * shape.columns + gutters_px;
+        let char_px = face.cell_px().unwrap_or(Self::digit_px(&face) * 4 / 3);
+        let least_px = (MAX_CHIP_CHARS * char_px).next_multiple_of(4) * shape.columns + gutters_px;
         require!(edge_px >= least_px, "the frame size is {edge_px}; this shape needs at least {least_px}");
         let column_px = (edge_px - gutters_px) / shape.columns / 4 * 4;
         Ok(Self { face, shape, edge_px, step_px, column_px })

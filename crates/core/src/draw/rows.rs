@@ -9,6 +9,22 @@ use crate::styled::{Ink, Span, Styled};
 /// That saves about a fifth of the file for 3% of the density.
 const SNAP_PX: u32 = 4;
 
+/// Extra room where small letters, capitals and digits meet. Words seldom pay it, and random strings, which context
+/// cannot correct, get it at most of their characters.
+const TRACKING_PX: u32 = 1;
+
+/// 1 for a small letter, 2 for a capital, 3 for a digit, else 0.
+const CLASSES: [u8; 256] = {
+    let mut classes = [0; 256];
+    let mut byte = 0u8;
+    while byte < 128 {
+        classes[byte as usize] =
+            byte.is_ascii_lowercase() as u8 + 2 * byte.is_ascii_uppercase() as u8 + 3 * byte.is_ascii_digit() as u8;
+        byte += 1;
+    }
+    classes
+};
+
 /// A word is broken, not moved to the next row, when moving it would leave this many signs' worth of blank.
 const LONGEST_MOVED_WORD: usize = 48;
 
@@ -207,16 +223,20 @@ impl<'a> Rows<'a> {
     fn put_ascii(&mut self, end: usize, word_start: &mut Option<Cursor>) {
         let bytes = &self.text.as_bytes()[self.at..end];
         let (pen, effect, snap_px) = (self.pen, self.effect, self.snap_px() - 1);
-        let (signs, mut x_px, mut word) = (self.placed.len(), self.x_px, 0);
+        let tracking_px = if self.face.cell_px().is_none() { TRACKING_PX } else { 0 };
+        let (signs, mut x_px, mut word, mut last_class) = (self.placed.len(), self.x_px, 0, 0);
         for (index, &byte) in bytes.iter().enumerate() {
             let advance_px = u32::from(self.face.ascii_advance_px[usize::from(byte)]);
             let is_space = byte == b' ';
             let slack_px = snap_px * u32::from(is_space);
-            let next_px = (x_px + advance_px + slack_px) & !slack_px;
+            let class = CLASSES[usize::from(byte)];
+            let left_px = x_px + tracking_px * u32::from((class != last_class) & (class * last_class != 0));
+            let next_px = (left_px + advance_px + slack_px) & !slack_px;
             if (advance_px == 0) | (next_px > self.width_px) | (is_space & (bytes.get(index + 1) == Some(&b' '))) {
                 break;
             }
-            self.placed.push(Placed { sign: Sign::Char(byte.into()), x_px: x_px as u16, pen, effect });
+            self.placed.push(Placed { sign: Sign::Char(byte.into()), x_px: left_px as u16, pen, effect });
+            last_class = class;
             (x_px, word) = (next_px, if is_space { index + 1 } else { word });
         }
         if word > 0 {

@@ -63,7 +63,7 @@ impl Reader {
         require!((1..=MAX_EDGE_PX).contains(&asked_px), "the frame size is {asked_px}; give 256 to {MAX_EDGE_PX}");
         let edge_px = u64::from(asked_px.min(profile.max_edge_px)).min(route.max_edge.unwrap_or(u64::MAX)) as u32;
         let edge_px = edge_px - edge_px % profile.price.step_px();
-        require!(edge_px >= 128, "the frame size is {edge_px}; give 256 to {MAX_EDGE_PX}");
+        require!(edge_px >= 256 - profile.price.step_px(), "the frame size is {edge_px}; give 256 to {MAX_EDGE_PX}");
         require!(route.frame_tokens != Some(0), "route.frameTokens is 0; give the price of a full frame");
         Ok(Self {
             route: routes::lookup(&model, &route),
