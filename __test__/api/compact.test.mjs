@@ -124,6 +124,21 @@ test("a secret is in no pixel, text, index, recall or stored file, even across a
   expect(everything.join()).not.toMatch(/sk-9fQ|81bKd03|GHP_abc/);
 });
 
+test("a secret is masked wherever a message can hold it, and a broad pattern mixes no results up", async () => {
+  const secret = 'hunter"2';
+  const call = (id, args) => ({ type: "toolCall", id: `toolu_${id.repeat(24)}`, name: "f", arguments: args });
+  const result = (id, content) => ({ role: "toolResult", toolCallId: `toolu_${id.repeat(24)}`, content });
+  const messages = [
+    { role: "assistant", content: [call("a", JSON.stringify({ id: secret })), call("b", { type: secret })] },
+    result("b", ["second", { type: "resource", id: secret, resource: { type: secret, [secret]: 1 } }, { [secret]: 1 }]),
+    result("a", "first"),
+    { role: "other", id: secret, state: { role: secret } },
+  ];
+  const text = textOf(await compact(messages, { force: true, secrets: [secret, /\w{20,}/] }));
+  expect(text).not.toContain("hunter");
+  expect(text).toContain("f id=[masked]\n¶out: first\n¶call: f type=[masked]\n¶out: second");
+});
+
 test("a secret that is learnt later is masked from then on", async () => {
   const { checkpoint } = await compact([...exchange("pass\u001b[1mword hunter2!"), ...session(9)], { model });
   const secrets = ["password hunter2"];

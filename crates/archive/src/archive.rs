@@ -18,7 +18,7 @@ use crate::store::{Stamp, Store, check_size};
 use crate::{Hash, segment};
 
 /// Printed segments, with the stamp under which each was last hashed. A further compaction prints only its new text.
-static TRANSCRIPTS: Cache<(Arc<Transcript>, Option<Stamp>)> = Cache::new(12 << 20);
+static TRANSCRIPTS: Cache<(Arc<Transcript>, Option<Stamp>)> = Cache::new(24 << 20);
 
 /// Finished plans. A host replays before every request.
 static PLANS: Cache<Arc<Plan>> = Cache::new(8 << 20);

@@ -13,8 +13,11 @@ use crate::{Error, Result};
 
 const MASKED: &str = "[masked]";
 
-/// Fields that give a message its structure and are never shown.
-const STRUCTURE: [&str; 6] = ["role", "type", "id", "toolCallId", "stopReason", "mimeType"];
+/// Fields that hold blocks.
+const BLOCKS: [&str; 7] = ["content", "tool_calls", "function", "files", "images", "image", "source"];
+
+/// Fields that say what a block is, or tie a result to its call. A broad pattern must not change those.
+const STRUCTURE: [&str; 6] = ["role", "type", "stopReason", "toolCallId", "tool_call_id", "tool_use_id"];
 
 /// A text to hide.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -116,9 +119,17 @@ impl Mask {
     pub fn apply_to_message(&self, message: &mut Value) {
         match message {
             _ if self.is_empty() => {}
+            // With neither a role nor a type it is shown as JSON, keys and all.
+            Value::Object(fields)
+                if !["role", "type", "function", "arguments", "path"].iter().any(|key| fields.contains_key(*key)) =>
+            {
+                self.apply_to_data(message);
+            }
             Value::Array(blocks) => blocks.iter_mut().for_each(|block| self.apply_to_message(block)),
             Value::Object(fields) => {
-                let is_image = fields.get("type").is_some_and(|kind| kind == "image");
+                let kind = fields.get("type").and_then(Value::as_str).unwrap_or_default();
+                let is_image = matches!(kind, "image" | "base64");
+                let is_call = matches!(kind, "toolCall" | "tool_use") || fields.contains_key("function");
                 for (key, value) in fields {
                     match key.as_str() {
                         "arguments" | "input" => {
@@ -128,13 +139,15 @@ impl Mask {
                             }
                             self.apply_to_data(value);
                         }
-                        key if STRUCTURE.contains(&key) || (is_image && key == "data") => {}
-                        _ => self.apply_to_message(value),
+                        "id" if is_call => {}
+                        "data" if is_image => {}
+                        key if STRUCTURE.contains(&key) && value.is_string() => {}
+                        key if BLOCKS.contains(&key) => self.apply_to_message(value),
+                        _ => self.apply_to_data(value),
                     }
                 }
             }
-            Value::String(_) => self.apply_to_data(message),
-            _ => {}
+            _ => self.apply_to_data(message),
         }
     }
 
