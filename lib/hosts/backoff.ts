@@ -1,5 +1,7 @@
 /** Learns from a route's replies what it really takes and bills, so that a wrong table never jams a session. */
 import { MIN_TOKENS } from "../chain/budget.js";
+import type { Usage } from "../evaluation/types.js";
+import type { Json } from "../session/entry.js";
 import type { Budget } from "../types.js";
 import type { Reply } from "./agent/api.js";
 
@@ -30,6 +32,12 @@ const TELLING_SHARE = 0.25;
 
 type Fault = "size" | "images" | "unclear";
 
+/** What the provider counted for a reply and its request, or 0. */
+export function billedTokens(reply: Json | undefined): number {
+  const { input = 0, cacheRead = 0, cacheWrite = 0, output = 0 } = (reply?.usage ?? {}) as Usage;
+  return input + cacheRead + cacheWrite + output;
+}
+
 export class Backoff {
   /** Limits that the route has shown, on top of all others. */
   cap: Pick<Budget, "tokens" | "frames"> = {};
@@ -37,8 +45,6 @@ export class Backoff {
   surcharge?: number;
   /** The last request that was answered, with what it was billed. */
   answered?: Sent & { billed: number };
-  /** The estimate for the last request, if that failed. */
-  unanswered = 0;
   #pending?: Sent;
   /** The most images that a request has carried and still been answered. */
   #provenImages = 0;
@@ -50,7 +56,6 @@ export class Backoff {
 
   sending(sent: Sent | undefined): void {
     this.#pending = sent;
-    this.unanswered = 0;
     this.#retryDue = false;
   }
 
@@ -75,7 +80,6 @@ export class Backoff {
     if (!sent || reply.stopReason === "aborted") return undefined;
     const isEmpty = reply.content.every(({ type, text }) => type === "text" && !text?.trim());
     if (reply.stopReason !== "error" && !isEmpty) return this.#succeeded(sent, reply);
-    this.unanswered = sent.total;
     const error = reply.errorMessage ?? "";
     const fault = this.#faultOf(sent, error);
     if (!fault || !this.#stepDown(sent, fault)) return undefined;
@@ -86,8 +90,9 @@ export class Backoff {
     return `A request ${outcome}. History now goes ${form}; \`/snapcompact on\` tries the full size again.`;
   }
 
-  #succeeded(sent: Sent, { usage }: Reply): undefined {
-    const input = usage.input + usage.cacheRead + usage.cacheWrite;
+  #succeeded(sent: Sent, reply: Reply): undefined {
+    const billed = billedTokens(reply);
+    const input = billed - reply.usage.output;
     this.#provenImages = Math.max(this.#provenImages, sent.images);
     this.#unclearFailures = 0;
     this.#unconfirmed = false;
@@ -96,7 +101,7 @@ export class Backoff {
       const factor = 1 + (input - sent.total) / sent.archive;
       this.surcharge = factor < SURCHARGE_NOISE ? 1 : Math.min(MAX_SURCHARGE, Math.ceil(factor * 10) / 10);
     }
-    this.answered = input > 0 ? { ...sent, billed: input + usage.output } : undefined;
+    this.answered = input > 0 ? { ...sent, billed } : undefined;
     return undefined;
   }
 

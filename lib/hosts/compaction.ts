@@ -10,11 +10,12 @@ import {
   runChain,
   textOf,
 } from "../chain/methods.js";
-import type { Json } from "../session/entry.js";
+import { isRecord, type Json } from "../session/entry.js";
 import type { Budget, Compaction, CompactOptions, Measure } from "../types.js";
 import { ask } from "./agent/agent.js";
-import type { CompactEvent, Preparation } from "./agent/api.js";
+import type { CompactEvent, Preparation, SessionEntry } from "./agent/api.js";
 import type { Source } from "./archives.js";
+import { billedTokens } from "./backoff.js";
 import { masked } from "./masking.js";
 import { nativeArchive } from "./native.js";
 import { type ArchiveRecord, headline, summaryWith } from "./record.js";
@@ -146,7 +147,13 @@ async function entryFor(situation: Situation, made: Made, tokensBefore: number):
   return { ...entry, summary: summaryWith(heading, textOf(digest)) };
 }
 
-async function runMethods(situation: Situation, { preparation, signal }: CompactEvent): Promise<Answer> {
+/** False after a failed request, or where no usage is reported: the host's own count then leaves the frames out. */
+function isBilled(branch: SessionEntry[]): boolean {
+  const reply = branch.findLast(({ message }) => isRecord(message) && message.role === "assistant")?.message;
+  return isRecord(reply) && reply.stopReason !== "error" && billedTokens(reply) > 0;
+}
+
+async function runMethods(situation: Situation, { preparation, branchEntries, signal }: CompactEvent): Promise<Answer> {
   const { session, timeline, fixed } = situation;
   const { cut, kept } = await chooseCut(situation, timeline.positionOf(preparation.firstKeptEntryId));
   const surcharge = session.backoff.surcharge ?? situation.surchargeOf(timeline.archive);
@@ -163,13 +170,13 @@ async function runMethods(situation: Situation, { preparation, signal }: Compact
   });
   session.failures = describeFailures(outcome.failures);
   if (session.failures) session.warnOnce(`Compacting with ${outcome.method}, since ${session.failures}`);
-  // After a failed request the host has no count from the provider, and its own leaves the frames out.
-  const tokensBefore = Math.max(preparation.tokensBefore, session.backoff.unanswered);
   const firstKeptEntryId = firstKeptId(situation, cut);
   if (outcome.method === "soft") {
     handOver(Object.assign(preparation, { firstKeptEntryId }), outcome.value);
     return undefined;
   }
+  const { sourceTokens } = outcome.method === "handoff" ? outcome.history : outcome.compaction;
+  const tokensBefore = isBilled(branchEntries) ? preparation.tokensBefore : fixed + kept.tokens + sourceTokens;
   if (outcome.method === "handoff") return { compaction: { summary: outcome.text, firstKeptEntryId, tokensBefore } };
   const made = { method: outcome.method, archive: outcome.compaction, options, cut, kept: kept.tokens, surcharge };
   return { compaction: { ...(await entryFor(situation, made, tokensBefore)), firstKeptEntryId, tokensBefore } };

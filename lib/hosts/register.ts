@@ -7,7 +7,7 @@ import type { AgentMessage, CompactEvent, Context, ExtensionApi, Reply } from ".
 import { type OmpApi, type OmpModules, ompAgent } from "./agent/omp.js";
 import { piAgent } from "./agent/pi.js";
 import { completions, runCommand } from "./commands/index.js";
-import { beforeCompact, declineSafely } from "./compaction.js";
+import { type Answer, beforeCompact, declineSafely } from "./compaction.js";
 import { masked } from "./masking.js";
 import { budgetFor, fitArchive } from "./replaying.js";
 import { footer, prepareRequest } from "./request.js";
@@ -32,6 +32,16 @@ async function afterCompaction(session: Session): Promise<void> {
   }
 }
 
+async function answerCompaction(session: Session, event: CompactEvent): Promise<Answer> {
+  try {
+    return await beforeCompact(new Situation(session, event.signal, event.branchEntries), event);
+  } catch (error) {
+    if (event.signal.aborted) return { cancel: true };
+    session.warnOnce(reasonOf(error));
+    return declineSafely(session, event.preparation);
+  }
+}
+
 async function recallFor(session: Session, args: unknown, signal?: AbortSignal): Promise<string> {
   const situation = new Situation(session, signal);
   const { timeline } = situation;
@@ -53,7 +63,7 @@ export function register(api: ExtensionApi, modules: OmpModules): void {
   async function sessionOf(context: Context): Promise<Session> {
     const key = `${context.sessionManager.getSessionId()} ${context.sessionManager.getSessionFile()}`;
     if (open?.key !== key) {
-      const closing = current?.archives.close();
+      const closing = current?.close();
       open = { key, session: Promise.resolve(closing).then(() => Session.open(api, agent, context)) };
     }
     current = await open.session;
@@ -73,25 +83,29 @@ export function register(api: ExtensionApi, modules: OmpModules): void {
     });
   }
 
-  on("session_start", (session) => Promise.all([sweepStores(agent.dir), showFooter(session)]));
-  for (const name of ["session_switch", "session_branch", "session_tree", "model_select"]) on(name, showFooter);
-  on("session_compact", afterCompaction);
-  on("session_shutdown", (session) => {
-    session.evaluation?.abort();
-    return Promise.all([sweepStores(agent.dir), session.archives.close()]);
-  });
+  function beforeRedraw(name: string, handle: (session: Session) => Promise<unknown>): void {
+    on(name, async (session) => {
+      session.holdNotices();
+      await handle(session).finally(() => session.releaseNotices());
+    });
+  }
+
+  beforeRedraw("session_start", (session) => Promise.all([sweepStores(agent.dir), showFooter(session)]));
+  for (const name of ["session_switch", "session_branch", "session_tree"]) beforeRedraw(name, showFooter);
+  beforeRedraw("session_compact", afterCompaction);
+  on("model_select", showFooter);
+  on("session_shutdown", (session) => Promise.all([sweepStores(agent.dir), session.close()]));
 
   on<CompactEvent>("session_before_compact", async (session, event) => {
-    try {
-      return await beforeCompact(new Situation(session, event.signal, event.branchEntries), event);
-    } catch (error) {
-      if (event.signal.aborted) return { cancel: true };
-      session.warnOnce(reasonOf(error));
-      return declineSafely(session, event.preparation);
-    }
+    session.holdNotices();
+    const answer = await answerCompaction(session, event);
+    if (answer && "cancel" in answer) session.releaseNotices();
+    return answer;
   });
 
   on<{ messages: AgentMessage[] }>("context", async (session, { messages }) => {
+    // A compaction that failed in the host sends no event of its own.
+    session.releaseNotices();
     session.backoff.sending(undefined);
     session.rewritten = false;
     const changed = await prepareRequest(new Situation(session, session.context.signal), messages);
@@ -130,6 +144,7 @@ export function register(api: ExtensionApi, modules: OmpModules): void {
     getArgumentCompletions: completions,
     async handler(args: string, context: Context) {
       const session = await sessionOf(context);
+      session.releaseNotices();
       try {
         session.tell(await runCommand(new Situation(session), args));
       } catch (error) {

@@ -3,6 +3,7 @@ import { halveToFit, type Room } from "../chain/budget.js";
 import { reasonOf } from "../chain/methods.js";
 import type { Budget, Measure, Replay } from "../types.js";
 import type { AgentMessage } from "./agent/api.js";
+import { billedTokens } from "./backoff.js";
 import type { Situation } from "./situation.js";
 import type { Pass } from "./timeline.js";
 
@@ -18,8 +19,7 @@ export interface Fit {
 async function restTokens(situation: Situation, messages: AgentMessage[], live: Measure): Promise<number> {
   const { answered } = situation.session.backoff;
   const last = messages.findLastIndex(({ role, stopReason }) => role === "assistant" && stopReason !== "error");
-  const usage = messages[last]?.usage as Record<string, number> | undefined;
-  const billed = ["input", "cacheRead", "cacheWrite", "output"].reduce((sum, key) => sum + (usage?.[key] ?? 0), 0);
+  const billed = billedTokens(messages[last]);
   if (answered?.billed !== billed) return situation.fixed + live.tokens;
   const archive = answered.archive * situation.surchargeOf(situation.timeline.shown);
   return Math.max(0, billed - archive) + (await situation.measure(messages.slice(last + 1))).tokens;

@@ -10,6 +10,9 @@ import { SessionStore } from "./store.js";
 
 export const NAME = "snapcompact";
 
+/** No event follows the redraw, which takes a few milliseconds. */
+const REDRAW_MS = 300;
+
 export interface Secrets {
   mask?: Mask;
   /** Why the host's masking cannot be had, so that nothing may be drawn. */
@@ -31,6 +34,9 @@ export class Session {
   /** True when the request being built differs from the host's own. */
   rewritten = false;
   readonly #backoffs = new Map<string, Backoff>();
+  /** Notices that wait for the terminal to be drawn anew. */
+  #held?: [string, Level][];
+  #releasing?: NodeJS.Timeout;
   readonly #told = new Set<string>();
 
   static async open(api: ExtensionApi, agent: Agent, context: Context): Promise<Session> {
@@ -74,8 +80,31 @@ export class Session {
   /** Without a UI it goes to standard error, which print mode keeps apart from the answer. */
   tell(message: string, level: Level = "info"): void {
     const text = printable(`${NAME}: ${message}`);
-    if (this.context.hasUI) this.context.ui.notify(text, level);
+    if (this.#held) this.#held.push([message, level]);
+    else if (this.context.hasUI) this.context.ui.notify(text, level);
     else process.stderr.write(`${text}\n`);
+  }
+
+  /** Both terminal UIs draw the conversation anew after a start, a move or a compaction, which wipes notices. */
+  holdNotices(): void {
+    clearTimeout(this.#releasing);
+    if (this.context.mode === "tui") this.#held ??= [];
+  }
+
+  releaseNotices(): void {
+    if (!this.#held) return;
+    clearTimeout(this.#releasing);
+    this.#releasing = setTimeout(() => {
+      const held = this.#held ?? [];
+      this.#held = undefined;
+      for (const notice of held) this.tell(...notice);
+    }, REDRAW_MS).unref();
+  }
+
+  async close(): Promise<void> {
+    clearTimeout(this.#releasing);
+    this.evaluation?.abort();
+    await this.archives.close();
   }
 
   warnOnce(message: string): void {

@@ -13,6 +13,7 @@ test("/compact calls no model, and reports the size that the next request has", 
   const [entry, ...others] = world.compactions();
   expect(others).toEqual([]);
   expect(entry.details.snapcompact.tokensAfter / world.last.tokens).toBeCloseTo(1, 0.5);
+  expect(entry.tokensBefore).toBeGreaterThan(1.5 * world.last.tokens);
   expect(entry.summary).toContain(`in ${world.last.images.length} frames`);
   expect(warnings(host)).toEqual([]);
 });

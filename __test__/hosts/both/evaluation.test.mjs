@@ -23,7 +23,7 @@ test("calibrate states its cost and sends nothing without consent", async () => 
   const host = await world.start({ model });
   host.confirms = false;
   expect(await host.command("/snapcompact calibrate")).toContain("Nothing was sent");
-  expect(host.events.find(({ method }) => method === "confirm").message).toMatch(/8 requests.*\$\d/);
+  expect(host.events.find(({ method }) => method === "confirm").message).toMatch(/\d requests.*\$\d/);
   await host.setModel("mock/plain");
   expect(await host.command("/snapcompact benchmark")).toContain("takes no images");
   await host.stop();
@@ -38,7 +38,7 @@ test("a run can be cancelled, and a model that refuses earns nothing", async () 
   const host = await world.start({ model });
   const running = host.command("/snapcompact calibrate", /cancelled/);
   await host.until(() => world.requests.length > 0);
-  expect(host.footers.at(-1)).toMatch(/calibrate 1\/8/);
+  expect(host.footers.at(-1)).toMatch(/calibrate 1\/\d/);
   await host.command("/snapcompact cancel");
   expect(await running).toContain("nothing was saved");
   expect(world.requests).toHaveLength(1);

@@ -138,7 +138,7 @@ class World {
   async close() {
     await Promise.all(this.#running.map((host) => host.stop()));
     this.provider.close();
-    rmSync(this.root, { recursive: true, force: true });
+    rmSync(this.root, { recursive: true, force: true, maxRetries: 5 });
   }
 }
 

@@ -36,6 +36,7 @@ export interface SessionEntry extends Json {
 export interface Context {
   cwd: string;
   hasUI: boolean;
+  mode: string;
   model?: AgentModel;
   /** Pi only: aborts with the running turn. */
   signal?: AbortSignal;

@@ -12,7 +12,7 @@ type Run = (options: evaluation.AskOptions & { signal: AbortSignal }) => Promise
 async function confirmAndRun(situation: Situation, name: string, cost: evaluation.Spending, agreed: boolean, run: Run) {
   const { session, model } = situation;
   const { agent, context } = session;
-  const notice = `${evaluation.describePreview(cost)}\nOnly synthetic pages are sent, never your history.`;
+  const notice = evaluation.describePreview(cost);
   if (!agreed && !context.hasUI) return `${notice}\nTo go ahead, run /snapcompact ${name} yes`;
   if (agreed) session.tell(notice);
   else if (!(await context.ui.confirm(`Run ${name} on ${session.route}?`, notice))) return "Nothing was sent.";
