@@ -59,15 +59,19 @@ export class SessionArchives {
     return this.#store?.options ?? {};
   }
 
-  #key(timeline: Timeline, end: number, edits: number): string {
-    return `${timeline.summary?.id ?? ""}-${timeline.idAt(end - 1)}-${edits}`;
+  /** Names what an archive up to `end` holds, on any branch. */
+  #key(timeline: Timeline, end: number): string {
+    return [timeline.summary?.id, timeline.idAt(end - 1), timeline.idAt(timeline.lastEdit(end))].join("-");
   }
 
   /** Everything from the newest text summary up to `end`. */
   #whole(timeline: Timeline, end: number): Source {
-    const { summary } = timeline;
-    const options = { ...this.#place, previousSummary: masked(summary?.summary, this.#mask) };
-    return { messages: masked(timeline.messages(summary?.keeps ?? 0, end), this.#mask), options };
+    const { summary, archive } = timeline;
+    const messages = timeline.messages(summary?.keeps ?? 0, end);
+    // In a file that was cut down to its last compaction, the digest is all that is left.
+    const before = messages.length === 0 ? archive : summary;
+    const options = { ...this.#place, previousSummary: masked(before?.summary, this.#mask) };
+    return { messages: masked(messages, this.#mask), options };
   }
 
   /** Runs `write` on disk, and in memory from the first time that the disk fails. */
@@ -86,17 +90,16 @@ export class SessionArchives {
   }
 
   /** Notes the checkpoint of all before `end`, and returns it if it will outlive the process. */
-  remember(timeline: Timeline, end: number, checkpoint: Checkpoint, edits = 0): Checkpoint | undefined {
-    this.#made.set(this.#key(timeline, end, edits), checkpoint);
+  remember(timeline: Timeline, end: number, checkpoint: Checkpoint): Checkpoint | undefined {
+    this.#made.set(this.#key(timeline, end), checkpoint);
     if (!this.#store) this.#inMemory.push(checkpoint);
     return this.#store && checkpoint;
   }
 
   /** Calls `use` with the checkpoint of a pass, and again with a new one if that turns out to be lost. */
   async #using<T>(timeline: Timeline, pass: Pass, call: ReplayOptions, use: (archive: Archive) => Promise<T>) {
-    const edits = timeline.lateEdits(pass);
-    const key = this.#key(timeline, pass.keeps, edits);
-    const recorded = this.#store && edits === 0 ? pass.record?.checkpoint : undefined;
+    const key = this.#key(timeline, pass.keeps);
+    const recorded = this.#store && timeline.lastEdit(pass.keeps) < pass.position ? pass.record?.checkpoint : undefined;
     const known = this.#made.get(key) ?? (await this.#store?.rebuilt(key)) ?? recorded;
     let fault: unknown;
     try {
@@ -108,12 +111,12 @@ export class SessionArchives {
     const result = await this.#writing(async () => {
       const { messages, options } = this.#whole(timeline, pass.keeps);
       const { checkpoint } = await compact(messages, { ...call, ...options, force: true });
-      this.remember(timeline, pass.keeps, checkpoint, edits);
+      this.remember(timeline, pass.keeps, checkpoint);
       await this.#store?.open({ [key]: checkpoint });
       return use({ checkpoint, store: this.#place });
     });
     if (fault && !(this.#isFork && known === recorded)) {
-      this.#warn(`The archive was rebuilt from this session's messages, and nothing is lost. ${reasonOf(fault)}`);
+      this.#warn(`The archive was rebuilt from this session's messages. ${reasonOf(fault)}`);
     }
     return result;
   }
@@ -140,7 +143,7 @@ export class SessionArchives {
   async #earlier(timeline: Timeline, signal?: AbortSignal): Promise<Archive | undefined> {
     const pass = timeline.shown ? timeline.summary : timeline.latest;
     if (!pass) return undefined;
-    const key = `before-${pass.id}-${timeline.lateEdits(pass)}`;
+    const key = `before-${this.#key(timeline, pass.keeps)}`;
     let checkpoint = this.#made.get(key);
     if (!checkpoint) {
       const messages = masked(timeline.messages(0, pass.keeps), this.#mask);

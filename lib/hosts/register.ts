@@ -83,28 +83,21 @@ export function register(api: ExtensionApi, modules: OmpModules): void {
     });
   }
 
-  function beforeRedraw(name: string, handle: (session: Session) => Promise<unknown>): void {
-    on(name, async (session) => {
+  function beforeRedraw<Event>(name: string, handle: (session: Session, event: Event) => unknown): void {
+    on<Event>(name, (session, event) => {
       session.holdNotices();
-      await handle(session).finally(() => session.releaseNotices());
+      return handle(session, event);
     });
   }
 
   beforeRedraw("session_start", (session) => Promise.all([sweepStores(agent.dir), showFooter(session)]));
   for (const name of ["session_switch", "session_branch", "session_tree"]) beforeRedraw(name, showFooter);
+  beforeRedraw("session_before_compact", answerCompaction);
   beforeRedraw("session_compact", afterCompaction);
   on("model_select", showFooter);
   on("session_shutdown", (session) => Promise.all([sweepStores(agent.dir), session.close()]));
 
-  on<CompactEvent>("session_before_compact", async (session, event) => {
-    session.holdNotices();
-    const answer = await answerCompaction(session, event);
-    if (answer && "cancel" in answer) session.releaseNotices();
-    return answer;
-  });
-
   on<{ messages: AgentMessage[] }>("context", async (session, { messages }) => {
-    // A compaction that failed in the host sends no event of its own.
     session.releaseNotices();
     session.backoff.sending(undefined);
     session.rewritten = false;

@@ -10,9 +10,6 @@ import { SessionStore } from "./store.js";
 
 export const NAME = "snapcompact";
 
-/** No event follows the redraw, which takes a few milliseconds. */
-const REDRAW_MS = 300;
-
 export interface Secrets {
   mask?: Mask;
   /** Why the host's masking cannot be had, so that nothing may be drawn. */
@@ -34,9 +31,8 @@ export class Session {
   /** True when the request being built differs from the host's own. */
   rewritten = false;
   readonly #backoffs = new Map<string, Backoff>();
-  /** Notices that wait for the terminal to be drawn anew. */
+  /** Notices that are pinned above the editor. */
   #held?: [string, Level][];
-  #releasing?: NodeJS.Timeout;
   readonly #told = new Set<string>();
 
   static async open(api: ExtensionApi, agent: Agent, context: Context): Promise<Session> {
@@ -79,30 +75,35 @@ export class Session {
 
   /** Without a UI it goes to standard error, which print mode keeps apart from the answer. */
   tell(message: string, level: Level = "info"): void {
-    const text = printable(`${NAME}: ${message}`);
-    if (this.#held) this.#held.push([message, level]);
-    else if (this.context.hasUI) this.context.ui.notify(text, level);
+    this.#show(printable(`${NAME}: ${message}`), level);
+  }
+
+  #show(text: string, level: Level): void {
+    const { hasUI, ui } = this.context;
+    if (this.#held) {
+      this.#held.push([text, level]);
+      ui.setWidget(
+        NAME,
+        this.#held.flatMap(([notice]) => notice.split("\n")),
+      );
+    } else if (hasUI) ui.notify(text, level);
     else process.stderr.write(`${text}\n`);
   }
 
-  /** Both terminal UIs draw the conversation anew after a start, a move or a compaction, which wipes notices. */
+  /** Both terminal UIs draw the conversation anew after a start, a move or a compaction. That wipes all but a widget. */
   holdNotices(): void {
-    clearTimeout(this.#releasing);
     if (this.context.mode === "tui") this.#held ??= [];
   }
 
+  /** Moves the pinned notices into the conversation. */
   releaseNotices(): void {
-    if (!this.#held) return;
-    clearTimeout(this.#releasing);
-    this.#releasing = setTimeout(() => {
-      const held = this.#held ?? [];
-      this.#held = undefined;
-      for (const notice of held) this.tell(...notice);
-    }, REDRAW_MS).unref();
+    const held = this.#held ?? [];
+    this.#held = undefined;
+    if (held.length > 0) this.context.ui.setWidget(NAME, undefined);
+    for (const notice of held) this.#show(...notice);
   }
 
   async close(): Promise<void> {
-    clearTimeout(this.#releasing);
     this.evaluation?.abort();
     await this.archives.close();
   }

@@ -98,10 +98,11 @@ export class Timeline {
     return cuts;
   }
 
-  /** How many edits have reached back into what a pass retired. Each makes its checkpoint out of date. */
-  lateEdits({ position, keeps }: Pass): number {
-    const edits = this.#entries.slice(position).filter(({ type }) => type === "context_edit");
-    return edits.filter(({ targetId }) => this.positionOf(targetId) < keeps).length;
+  /** The newest edit of anything before `end`, or -1. A checkpoint made before that edit is out of date. */
+  lastEdit(end: number): number {
+    return this.#entries.findLastIndex(
+      ({ type, targetId }) => type === "context_edit" && this.positionOf(targetId) < end,
+    );
   }
 
   /** The data of the newest entry that an extension saved under `customType`. */

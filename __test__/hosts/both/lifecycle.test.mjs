@@ -171,3 +171,19 @@ test("without its addon the host starts, compacts in its own way, and says how t
   expect(world.compactions()).toHaveLength(1);
   expect(world.last.text).not.toContain(ARCHIVE);
 });
+
+test("a copy that was cut down to its compaction keeps the digest", async () => {
+  const { world, host } = await compacted();
+  await host.stop();
+  const entries = world.entries();
+  const from = entries.findIndex(({ id }) => id === world.compactions()[0].firstKeptEntryId);
+  const kept = [
+    entries.find(({ type }) => type === "session"),
+    { ...entries[from], parentId: null },
+    ...entries.slice(from + 1),
+  ];
+  const session = write(join(world.root, "cut.jsonl"), kept.map((entry) => `${JSON.stringify(entry)}\n`).join(""));
+  await world.print("Go on.", { session, model: "mock/plain" });
+
+  expect(world.last.text).toContain(RULE);
+});

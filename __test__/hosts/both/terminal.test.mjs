@@ -21,7 +21,8 @@ test("in the terminal UI, notices outlast the redraws and Esc stops a calibratio
 
   await see('"lots" is ignored');
   await enter("/compact");
-  await see(/compact(ed|ion)[\s\S]*`\/snapcompact calibrate` finds[\s\S]*snapcompact: \d+ frames?, \d+k tokens/i);
+  await see(/compacted[\s\S]*`\/snapcompact calibrate` finds/i);
+  await see(/snapcompact: \d+ frames?, \d+k tokens/);
   await enter("/snapcompact calibrate yes");
   await see("Esc cancels");
   await tmux("send-keys", "Escape");

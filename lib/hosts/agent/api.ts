@@ -51,6 +51,7 @@ export interface Context {
   ui: {
     notify(message: string, level: Level): void;
     setStatus(key: string, text: string | undefined): void;
+    setWidget(key: string, lines: string[] | undefined): void;
     confirm(title: string, message: string): Promise<boolean>;
     onTerminalInput(handler: (data: string) => { consume: boolean } | undefined): () => void;
   };
