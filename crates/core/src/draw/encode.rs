@@ -3,13 +3,16 @@
 use super::raster::Raster;
 use crate::{Error, Result};
 
-/// Level 5 comes within 2% of level 6's size on grids, in two thirds of its time.
-const DEFLATE_LEVEL: i32 = 5;
+/// On a grid, level 5 comes within 2% of level 6's size in two thirds of its time.
+pub(super) const GRID_LEVEL: i32 = 5;
 
-pub(super) fn png(raster: &Raster, width_px: u32, height_px: u32) -> Result<Vec<u8>> {
+/// Proportional type has fewer long repeats to find: level 3 is 5% larger than level 5, and a quarter quicker.
+pub(super) const PROPORTIONAL_LEVEL: i32 = 3;
+
+pub(super) fn png(raster: &Raster, width_px: u32, height_px: u32, level: i32) -> Result<Vec<u8>> {
     let mut buffer = vec![0; zlib_rs::compress_bound(raster.scanlines.len())];
     let (deflated, status) =
-        zlib_rs::compress_slice(&mut buffer, &raster.scanlines, zlib_rs::DeflateConfig::new(DEFLATE_LEVEL));
+        zlib_rs::compress_slice(&mut buffer, &raster.scanlines, zlib_rs::DeflateConfig::new(level));
     if status != zlib_rs::ReturnCode::Ok {
         return Err(Error::Internal(format!("deflate gave {status:?}")));
     }

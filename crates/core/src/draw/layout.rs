@@ -80,7 +80,7 @@ impl Layout {
 
     /// The base64 of a frame of so many narrow signs, as measured on real tool traffic.
     fn guess_bytes(&self, signs: u64) -> u64 {
-        let per_100 = self.face.cell_px().map_or(self.shape.pitch * 47, |cell_px| cell_px * 72);
+        let per_100 = self.face.cell_px().map_or(self.shape.pitch * 49, |cell_px| cell_px * 72);
         400 + signs * u64::from(per_100 * self.shape.line_repeat) / 100
     }
 

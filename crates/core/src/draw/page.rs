@@ -151,7 +151,8 @@ impl Page {
         }
         tint::apply(&self.shape, &mut placement.placed);
         let raster = raster::print(&layout.face, &placement, self.width_px, self.height_px);
-        Ok(Frame::new(&encode::png(&raster, self.width_px, self.height_px)?))
+        let level = if layout.face.cell_px().is_some() { encode::GRID_LEVEL } else { encode::PROPORTIONAL_LEVEL };
+        Ok(Frame::new(&encode::png(&raster, self.width_px, self.height_px, level)?))
     }
 
     /// A hash of everything that decides the frame's bytes, this release included.

@@ -36,6 +36,10 @@ pub(super) struct Folder<'a> {
     /// The first and the latest place of each line that can open a run.
     places: FxHashMap<&'a str, [usize; 2]>,
     outputs: FxHashMap<u64, &'a Entry>,
+    /// One-line results of edits, by their words without the numbers.
+    receipts: FxHashMap<Vec<&'a str>, &'a Entry>,
+    /// Whether the entry before this one was an edit.
+    after_edit: bool,
     /// The lines of the entry in hand, with their place in it. `None` for a line that holds a cut.
     lines: Vec<(Range<usize>, Option<Line<'a>>)>,
 }
@@ -105,8 +109,25 @@ impl<'a> Folder<'a> {
             .then(|| (range.end, length, format!("[{more} more lines as in {}]", place_of(source))))
     }
 
+    /// An editing tool answers each edit with the same sentence, and only its numbers are news.
+    fn receipt(&mut self, entry: &'a Entry) -> Option<String> {
+        let text = Some(entry.text.text()).filter(|text| entry.label == "out" && !text.contains('\n'))?;
+        let words = text.split(|c: char| c.is_ascii_digit()).filter(|words| !words.is_empty());
+        let numbers: Vec<&str> =
+            text.split(|c: char| !c.is_ascii_digit()).filter(|number| !number.is_empty()).collect();
+        let earlier = *self.receipts.entry(words.collect()).or_insert(entry);
+        let with = if numbers.is_empty() { String::new() } else { format!(" with {}", numbers.join(", ")) };
+        let note = format!("[as {}{with}]", place_of(earlier));
+        (!std::ptr::eq(earlier, entry) && note.len() * 2 <= text.len()).then_some(note)
+    }
+
     /// Appends a call or an output that is shown whole.
     pub fn append(&mut self, out: &mut Styled, entry: &'a Entry, ink: Option<Ink>) {
+        if std::mem::replace(&mut self.after_edit, entry.is_diff)
+            && let Some(note) = self.receipt(entry)
+        {
+            return out.push_note(&note, 0);
+        }
         if entry.kind == Kind::Output && entry.uncut_hash != 0 && entry.text.len() >= LEAST_SAVED {
             let earlier = *self.outputs.entry(entry.uncut_hash).or_insert(entry);
             let opening = |entry: &'a Entry| crate::first_chars(entry.text.text(), LINE_ANCHOR_CHARS);

@@ -43,6 +43,16 @@ fn an_edit_is_a_diff() {
 }
 
 #[test]
+fn an_edits_receipt_is_printed_once_and_then_by_its_numbers() {
+    let edit = |receipt: &str| exchange("edit", json!({ "oldText": "a", "newText": "b" }), receipt);
+    let receipt =
+        |from: u32, to: u32| format!("Successfully replaced the text. Changed {from} characters to {to} characters.");
+    let text = entries(&[edit(&receipt(1, 2)), edit(&receipt(30, 45)), bash(&receipt(5, 6))].concat());
+    let outputs: Vec<_> = text.lines().filter_map(|line| line.strip_prefix("¶out: ")).collect();
+    assert_eq!(outputs, [&receipt(1, 2), "[as turn 1 with 30, 45]", &receipt(5, 6)]);
+}
+
+#[test]
 fn arguments_lose_their_escapes_but_not_their_bounds() {
     let arguments = json!({ "q": "a b", "n": "7", "list": ["x\"y", 2], "body": "one\n\t\"two\"" });
     assert!(
