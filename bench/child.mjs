@@ -19,8 +19,16 @@ const MEASURES = {
     const messages = [];
     for await (const line of (await open(name)).readLines()) messages.push(JSON.parse(line));
     const before = process.memoryUsage().rss;
+    // Sampled, since the system's own peak carries over from the parent process.
+    let peak = before;
+    const sample = () => {
+      peak = Math.max(peak, process.memoryUsage.rss());
+    };
+    const timer = setInterval(sample, 1);
     await compact(messages, { model, force: true });
-    const addedMb = (process.resourceUsage().maxRSS * 1024 - before) / 1e6;
+    clearInterval(timer);
+    sample();
+    const addedMb = (peak - before) / 1e6;
     const [{ ms }] = await race(3, () => compact(uncached(messages), { model, force: true }));
     return { ms, addedMb };
   },

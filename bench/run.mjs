@@ -10,7 +10,8 @@ const here = join(root, "bench");
 const bun = join(here, "node_modules/bun/bin/bun.exe");
 
 run(process.execPath, [join(root, "scripts/build.mjs")]);
-if (!existsSync(bun)) run("npm", ["ci", "--prefix", here]);
+// `npm ci` would refuse the lock file, which names the peer's addon for one platform only.
+if (!existsSync(bun)) run("npm", ["install", "--no-save", "--prefix", here]);
 run(bun, ["--no-install", join(here, values.wide ? "wide.mjs" : "headline.mjs"), ...session], {
   env: { ...process.env, BENCH_NODE: process.execPath },
 });
