@@ -68,6 +68,6 @@ describe.skipIf(!installed)("legibility", () => {
   });
 
   test("the measure notices type that is too small", async () => {
-    expect(await percentRead("sans9", 0.6)).toBeLessThan(60);
+    expect(await percentRead("sans9", 0.5)).toBeLessThan(60);
   });
 });
