@@ -10,6 +10,9 @@ const FLOOR = 0.1;
 /** Holds the reading guide, a gap marker and a few of the user's lines. */
 export const MIN_TOKENS = 600;
 
+/** The most text that stands in for missing frames. Otherwise it would fill a large window, and little be saved. */
+export const TEXT_TOKENS = 32_000;
+
 /** JSON escapes and multi-byte characters add about a quarter to the characters of tool traffic. */
 const BYTES_PER_CHAR = 1.25;
 
@@ -60,5 +63,5 @@ export function shareRoute(
     bytes = Math.min(wanted.bytes, Math.floor((spare - tokens * bytesPerToken) / step) * step);
   }
   const frames = bytes > 0 ? Math.max(0, Math.min(wanted.frames ?? route.defaultFrames, images)) : 0;
-  return { tokens, frames, bytes: Math.max(0, bytes) };
+  return { tokens, frames, bytes: Math.max(0, bytes), text: TEXT_TOKENS };
 }

@@ -46,6 +46,14 @@ test("3 million characters fit at the first try, in an entry and an export that 
   expect(JSON.stringify(world.compactions()).length).toBeLessThan(64_000);
 });
 
+test("text does not fill a large window once the frames have run out", async () => {
+  const { world, host } = await compacted({ messages: history(3_000_000), window: 1_000_000 });
+  await host.prompt("Go on.");
+  expect(world.last.images.length).toBeGreaterThan(4);
+  expect(world.last.text).toContain(RULE);
+  expect(world.last.text.length).toBeLessThan(300_000);
+});
+
 test("a session at more than twice the window recovers without a summariser", async () => {
   const world = await makeWorld({ window: 100_000, messages: history(550_000) });
   const host = await world.start();

@@ -50,6 +50,7 @@ pub struct Budget {
     pub tokens: Option<u64>,
     pub frames: Option<u64>,
     pub bytes: Option<u64>,
+    pub text: Option<u64>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]

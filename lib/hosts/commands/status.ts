@@ -38,6 +38,7 @@ function budgetLines(situation: Situation, room: Room, budget: Required<Budget>)
     ...(surcharge > 1 ? [`divided by ${surcharge}, as the provider bills that much more than the estimate`] : []),
     ...(session.backoff.cap.frames === undefined ? [] : ["lowered after failed requests (undo: /snapcompact on)"]),
     `now at most ${limits}; a request may hold ${counted(route.maxImages, "image")}`,
+    `when frames run out, text takes at most ${grouped(budget.text)} of those tokens`,
   ];
 }
 

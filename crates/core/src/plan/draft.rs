@@ -7,7 +7,7 @@ use super::fade::Fade;
 use super::guide::guide;
 use super::{Block, Limits, Planner, side};
 use crate::Result;
-use crate::draw::{Layout, NOTICE, Sheet};
+use crate::draw::{Layout, NOTICE, Page, Sheet};
 use crate::reader::Weight;
 use crate::transcript::{BOUNDARY, Picture, TAG};
 
@@ -22,6 +22,8 @@ const BLOCK_TOKENS: u64 = 3;
 pub(super) struct Draft {
     pub blocks: Vec<Block>,
     pub tokens: u64,
+    /// The part of that which is text.
+    text_tokens: u64,
     /// What it would cost with no page.
     pub transcript_tokens: u64,
     /// The guess at its pages' base64, before any correction.
@@ -52,12 +54,13 @@ impl Draft {
     fn priced(mut self, planner: &Planner) -> Self {
         // A provider rejects a text block of only white space.
         self.blocks.retain(|block| !matches!(block, Block::Text(text) if text.trim().is_empty()));
-        let price = |block: &Block| match block {
-            Block::Text(text) => planner.reader.text_tokens(Weight::of(text)),
-            Block::Page(page) => page.tokens,
-            Block::Picture(_, tokens) => *tokens,
-        };
-        self.tokens = self.blocks.iter().map(|block| price(block) + BLOCK_TOKENS).sum();
+        for block in &self.blocks {
+            match block {
+                Block::Text(text) => self.text_tokens += planner.reader.text_tokens(Weight::of(text)) + BLOCK_TOKENS,
+                Block::Page(Page { tokens, .. }) | Block::Picture(_, tokens) => self.tokens += tokens + BLOCK_TOKENS,
+            }
+        }
+        self.tokens += self.text_tokens;
         self
     }
 
@@ -85,7 +88,8 @@ impl Draft {
         let (transcript_tokens, body_bytes) = (as_text.tokens, drafter.body.text.len());
         let with_pages = leaves.iter().any(|(_, layout)| layout.is_some()).then(|| drafter.assemble(&leaves));
         let best = with_pages.filter(|draft| draft.tokens < as_text.tokens).unwrap_or(as_text);
-        Ok((best.tokens <= max_tokens).then_some(Self { transcript_tokens, body_bytes, ..best }))
+        let fits = best.tokens <= max_tokens && (!overflows || best.text_tokens <= limits.text);
+        Ok(fits.then_some(Self { transcript_tokens, body_bytes, ..best }))
     }
 }
 

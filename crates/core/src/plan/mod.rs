@@ -77,6 +77,8 @@ struct Limits {
     tokens: Option<u64>,
     frames: u64,
     bytes: u64,
+    /// Tokens of text in a plan that has run out of frames.
+    text: u64,
     /// Real bytes for each guessed one, as far as we know.
     bytes_per_guess: f64,
 }
@@ -138,6 +140,7 @@ impl<'a> Planner<'a> {
                 tokens: budget.tokens,
                 frames: budget.frames.unwrap_or(reader.default_frames()).min(reader.max_images()),
                 bytes: budget.bytes.unwrap_or(DEFAULT_BYTES).min(reader.max_request_bytes().unwrap_or(u64::MAX)),
+                text: budget.text.unwrap_or(u64::MAX),
                 bytes_per_guess: 1.0,
             },
             recall_tool,
@@ -153,7 +156,7 @@ impl<'a> Planner<'a> {
         let pages = limits.frames.min(limits.tokens.map_or(u64::MAX, |tokens| tokens / page_tokens + 1));
         let by_bytes = limits.bytes as f64 / limits.bytes_per_guess / self.layout.full_page_bytes() as f64;
         (pages.min((by_bytes * 1.3).ceil() as u64).saturating_mul(page_chars))
-            .saturating_add(limits.overflow_tokens().saturating_mul(4))
+            .saturating_add(limits.overflow_tokens().min(limits.text).saturating_mul(4))
     }
 
     /// The lowest rung that fits, and its draft.
@@ -181,8 +184,8 @@ impl<'a> Planner<'a> {
             }
         }
         best.ok_or_else(|| {
-            let tokens = limits.overflow_tokens();
-            Error::InvalidArgument(format!("budget.tokens is {tokens}, too few even to mark the gap; give 300 or more"))
+            let (tokens, name) = (limits.overflow_tokens(), "tokens").min((limits.text, "text"));
+            Error::InvalidArgument(format!("budget.{name} is {tokens}, too few even to mark the gap; give 300 or more"))
         })
     }
 

@@ -128,6 +128,17 @@ fn text_is_used_where_it_is_cheaper_or_the_only_way() {
 }
 
 #[test]
+fn text_that_stands_in_for_frames_has_a_limit_of_its_own() {
+    let messages = session(7, 2000).0;
+    for (frames, bytes) in [(0, 3_000_000), (2, 3_000_000), (80, 300_000)] {
+        let plan = fable(&messages, json!({ "tokens": 500_000, "frames": frames, "bytes": bytes, "text": 9000 }));
+        let text_tokens = plan.tokens - plan.pages().map(|page| page.tokens + 3).sum::<u64>();
+        assert!((8500..=9000).contains(&text_tokens) && !plan.omitted.is_empty(), "{text_tokens} beside {frames}");
+    }
+    assert!(fable(&messages, json!({ "text": 300 })).omitted.is_empty());
+}
+
+#[test]
 fn the_route_caps_the_frames_and_can_be_overridden() {
     let messages = session(8, 900).0;
     let count = |route: Value| {
