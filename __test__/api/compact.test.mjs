@@ -131,12 +131,22 @@ test("a secret is masked wherever a message can hold it, and a broad pattern mix
   const messages = [
     { role: "assistant", content: [call("a", JSON.stringify({ id: secret })), call("b", { type: secret })] },
     result("b", ["second", { type: "resource", id: secret, resource: { type: secret, [secret]: 1 } }, { [secret]: 1 }]),
-    result("a", "first"),
+    result("a", ["first", { type: "json", [secret]: 1 }, { type: secret, source: { type: "base64", data: secret } }]),
+    { role: "user", content: 'hunt\u001b[1mer"2\r\u001b[2K' },
     { role: "other", id: secret, state: { role: secret } },
   ];
   const text = textOf(await compact(messages, { force: true, secrets: [secret, /\w{20,}/] }));
   expect(text).not.toContain("hunter");
-  expect(text).toContain("f id=[masked]\n¶out: first\n¶call: f type=[masked]\n¶out: second");
+  expect(text).toMatch(/f id=\[masked]\n¶out: first\n.*¶call: f type=\[masked]\n¶out: second/s);
+});
+
+test("masking keeps the value of each key that it hides, and the digits of a long number", async () => {
+  const byMail = Object.fromEntries(Array.from({ length: 5000 }, (_, n) => [`u${n}@example.test`, n]));
+  const messages = [...exchange("", byMail), ...exchange("", '{"id":123456789012345678901234}')];
+  const { checkpoint } = await compact(messages, { force: true, secrets: [/\w+@example\.test/] });
+  const text = (await recallAll(checkpoint, { action: "read" })).join("");
+  expect(text.match(/^\[masked\]\S*: \d+$/gm)).toHaveLength(5000);
+  expect(text).toContain("123456789012345678901234");
 });
 
 test("a secret that is learnt later is masked from then on", async () => {

@@ -57,6 +57,32 @@ test("a search is literal, and sees what a frame showed", async () => {
   });
 });
 
+test("each result is read with its own call, in whatever order they came", async () => {
+  const call = (id) => ({ type: "toolCall", id, name: "cat", arguments: { path: id } });
+  const result = (id) => ({ role: "toolResult", toolCallId: id, content: `in ${id}` });
+  const checkpoint = await archive([
+    { role: "assistant", content: ["a", "b", "c"].map(call) },
+    result("c"),
+    result("a"),
+  ]);
+  const asked = (id) => `¶1 call:\ncat\npath: ${id}\n`;
+  expect((await recall(checkpoint, { action: "read" })).text).toBe(
+    `${asked("a")}¶1 out:\nin a\n${asked("b")}¶1 no result:\n\n${asked("c")}¶1 out:\nin c\n`,
+  );
+});
+
+test("a search finds all that reading shows", async () => {
+  const checkpoint = await archive([
+    { role: "bashExecution", command: "make", output: "get 1%\rget 2%\nget 1% again", exitCode: 2 },
+    { role: "assistant", content: [], stopReason: "length" },
+  ]);
+  const hits = async (query) => (await recall(checkpoint, { action: "search", query })).text.match(/^turn .*/gm);
+  expect(await hits("get 1%")).toEqual(["turn 1, failed, line 5:", "turn 1, failed, line 6:"]);
+  for (const query of ["exit code 2", "at the output limit"]) {
+    expect((await recall(checkpoint, { action: "search", query })).found, query).toBe(true);
+  }
+});
+
 test("a misread query gets near matches", async () => {
   const checkpoint = await archive([...session(2), ...exchange("id C0O1lI8Bx7 done")]);
   for (const query of ["CO0Il18Bx7", "c0o1li8bX7", "C0O1lI8Bk7", "C01lI8Bx7", "C0O1lI8Bxx7", "X0O1lI8Bx7"]) {

@@ -70,7 +70,7 @@ fn plan_bytes(plan: &Plan) -> usize {
 
 impl Archive<'_> {
     /// Names what is derived from segments, under some settings and the secrets.
-    fn cache_key(&self, links: &[Link], settings: &dyn std::fmt::Debug) -> Hash {
+    pub(crate) fn cache_key(&self, links: &[Link], settings: &dyn std::fmt::Debug) -> Hash {
         let spans: Vec<_> = links.iter().map(|link| link.first_turn).collect();
         let settings = format!("{spans:?} {settings:?} {:?}", self.mask.secrets());
         segment::hash(&links.iter().map(|link| &link.hash[..]).chain([settings.as_bytes()]).collect::<Vec<_>>())

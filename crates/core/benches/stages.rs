@@ -7,7 +7,7 @@ use serde_json::json;
 use snapcompact_core::{Cancel, Mask, Page, paginate_text};
 
 const TEXT: &str = concat!(
-    include_str!("../src/message.rs"),
+    include_str!("../src/message/read.rs"),
     include_str!("../src/draw/rows.rs"),
     include_str!("../src/plan/draft.rs"),
     include_str!("../src/transcript/mod.rs"),

@@ -32,11 +32,10 @@ mod transcript;
 pub use crate::draw::{Frame, Page, PageInput, draw_pages, paginate_text};
 pub use crate::error::{Cancel, Error, Result};
 pub use crate::mask::{Mask, Secret};
+pub use crate::message::{lines, read_messages};
 pub use crate::options::Options;
 pub use crate::plan::{Block, Drawing, Omission, Plan, Planner};
 pub use crate::reader::{Reader, Weight};
 pub use crate::shape::{Font, SHAPES, Shape, Tint, Wrap};
 pub use crate::styled::{Ink, Span, Styled, first_chars, floor_boundary};
-pub use crate::transcript::{
-    Kind, Measure, Picture, Source, Style, Transcript, lines, read_messages, resolve_terminal,
-};
+pub use crate::transcript::{Kind, Measure, Picture, Source, Style, Transcript, resolve_terminal, resolve_written};

@@ -5,19 +5,23 @@ use std::ops::Range;
 
 use aho_corasick::AhoCorasick;
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
+use serde_json::{Map, Value};
 use unicode_normalization::UnicodeNormalization;
 
-use crate::transcript::resolve_terminal;
+use crate::message::KNOWN_FIELDS;
+use crate::transcript::{resolve_terminal, resolve_written};
 use crate::{Error, Result};
 
 const MASKED: &str = "[masked]";
 
 /// Fields that hold blocks.
-const BLOCKS: [&str; 7] = ["content", "tool_calls", "function", "files", "images", "image", "source"];
+const BLOCKS: [&str; 9] =
+    ["content", "parts", "tool_calls", "function", "function_call", "files", "images", "image", "source"];
 
-/// Fields that say what a block is, or tie a result to its call. A broad pattern must not change those.
-const STRUCTURE: [&str; 6] = ["role", "type", "stopReason", "toolCallId", "tool_call_id", "tool_use_id"];
+/// Fields whose one word says what a block is, or that tie a result to its call. A broad pattern must spare those.
+const KINDS: [&str; 3] = ["role", "type", "stopReason"];
+const LONGEST_KIND: usize = "compactionSummary".len();
+const CALL_IDS: [&str; 3] = ["toolCallId", "tool_call_id", "tool_use_id"];
 
 /// A text to hide.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -107,47 +111,79 @@ impl Mask {
         if self.is_empty() {
             return text.into();
         }
-        let masked = self.replace(text).map_or(Cow::Borrowed(text), Cow::Owned);
-        let joined = match resolve_terminal(&masked) {
-            Cow::Owned(resolved) => self.replace(&resolved),
-            Cow::Borrowed(_) => None,
-        };
-        joined.map_or(masked, Cow::Owned)
+        let mut masked = self.replace(text).map_or(Cow::Borrowed(text), Cow::Owned);
+        for resolve in [resolve_written, resolve_terminal] {
+            if let Cow::Owned(resolved) = resolve(&masked)
+                && let Some(joined) = self.replace(&resolved)
+            {
+                masked = joined.into();
+            }
+        }
+        masked
     }
 
     /// Hides the secrets in a message, or in any block of one.
     pub fn apply_to_message(&self, message: &mut Value) {
-        match message {
-            _ if self.is_empty() => {}
-            // With neither a role nor a type it is shown as JSON, keys and all.
-            Value::Object(fields)
-                if !["role", "type", "function", "arguments", "path"].iter().any(|key| fields.contains_key(*key)) =>
-            {
-                self.apply_to_data(message);
-            }
-            Value::Array(blocks) => blocks.iter_mut().for_each(|block| self.apply_to_message(block)),
+        if !self.is_empty() {
+            self.apply_to_block(message, false);
+        }
+    }
+
+    fn apply_to_block(&self, block: &mut Value, in_image: bool) {
+        match block {
+            Value::Array(blocks) => blocks.iter_mut().for_each(|block| self.apply_to_block(block, false)),
             Value::Object(fields) => {
                 let kind = fields.get("type").and_then(Value::as_str).unwrap_or_default();
-                let is_image = matches!(kind, "image" | "base64");
+                let is_image = in_image || kind.contains("image");
                 let is_call = matches!(kind, "toolCall" | "tool_use") || fields.contains_key("function");
-                for (key, value) in fields {
+                for (key, value) in &mut *fields {
+                    let is_word = value.as_str().is_some_and(|word| {
+                        word.len() <= LONGEST_KIND
+                            && word.bytes().all(|byte| byte.is_ascii_alphabetic() || byte == b'_')
+                    });
                     match key.as_str() {
-                        "arguments" | "input" => {
-                            // Arguments that are still JSON text would hide a secret behind their escapes.
-                            if let Some(parsed) = value.as_str().and_then(|json| serde_json::from_str(json).ok()) {
-                                *value = parsed;
-                            }
-                            self.apply_to_data(value);
-                        }
+                        "arguments" | "input" => self.apply_to_arguments(value),
                         "id" if is_call => {}
                         "data" if is_image => {}
-                        key if STRUCTURE.contains(&key) && value.is_string() => {}
-                        key if BLOCKS.contains(&key) => self.apply_to_message(value),
+                        key if KINDS.contains(&key) && is_word => {}
+                        key if CALL_IDS.contains(&key) && value.is_string() => {}
+                        key if BLOCKS.contains(&key) => self.apply_to_block(value, is_image),
                         _ => self.apply_to_data(value),
                     }
                 }
+                // An unknown block is shown as JSON, keys and all.
+                self.apply_to_keys(fields, &KNOWN_FIELDS);
             }
-            _ => self.apply_to_data(message),
+            _ => self.apply_to_data(block),
+        }
+    }
+
+    /// Arguments that are still JSON text would hide a secret behind their escapes.
+    fn apply_to_arguments(&self, arguments: &mut Value) {
+        if let Some(parsed) = arguments.as_str().and_then(|json| serde_json::from_str::<Value>(json).ok()) {
+            let mut masked = parsed.clone();
+            self.apply_to_data(&mut masked);
+            if masked != parsed {
+                return *arguments = masked;
+            }
+        }
+        self.apply_to_data(arguments);
+    }
+
+    /// Keys that become equal are numbered, so that no value is lost.
+    fn apply_to_keys(&self, fields: &mut Map<String, Value>, spared: &[&str]) {
+        let masked = |key: &str| {
+            (!spared.contains(&key)).then(|| self.apply(key)).filter(|masked| masked != key).map(Cow::into_owned)
+        };
+        if fields.keys().all(|key| masked(key).is_none()) {
+            return;
+        }
+        for (number, (key, value)) in (1..).zip(std::mem::take(fields)) {
+            let mut key = masked(&key).unwrap_or(key);
+            while fields.contains_key(&key) {
+                key = format!("{key}#{number}");
+            }
+            fields.insert(key, value);
         }
     }
 
@@ -156,14 +192,8 @@ impl Mask {
         match value {
             Value::Array(items) => items.iter_mut().for_each(|item| self.apply_to_data(item)),
             Value::Object(fields) => {
-                for (key, mut item) in std::mem::take(fields) {
-                    self.apply_to_data(&mut item);
-                    let mut key = self.apply(&key).into_owned();
-                    while fields.contains_key(&key) {
-                        key.push('\'');
-                    }
-                    fields.insert(key, item);
-                }
+                fields.values_mut().for_each(|item| self.apply_to_data(item));
+                self.apply_to_keys(fields, &[]);
             }
             Value::String(text) => {
                 if let Cow::Owned(masked) = self.apply(text) {

@@ -30,6 +30,9 @@ const NEAR_MATCHES: usize = 10;
 /// The segments last read, so that paging through a large one does not hash it again for each page.
 static SEGMENTS: Cache<(Arc<Segment>, Option<Stamp>)> = Cache::new(8 << 20);
 
+/// The long turns last read, so that paging through one does not parse it again for each page.
+static TURNS: Cache<Arc<Turn>> = Cache::new(1 << 20);
+
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 enum Action {
@@ -152,11 +155,11 @@ fn bad_cursor() -> Error {
 
 /// A turn's labels, its length and its first words.
 fn summary(turn: &Turn) -> String {
-    let mut labels: Vec<&str> = turn.parts.iter().map(|(label, _)| label.as_str()).take(6).collect();
+    let mut labels: Vec<&str> = turn.parts().map(|(label, _)| label).take(6).collect();
     labels.dedup();
-    let opening = resolve_terminal(turn.parts.first().map_or("", |(_, text)| first_chars(text, 90)));
+    let opening = resolve_terminal(turn.parts().next().map_or("", |(_, text)| first_chars(text, 90)));
     let words: Vec<&str> = opening.split_whitespace().collect();
-    let lines: usize = turn.parts.iter().map(|(_, text)| 2 + text.matches('\n').count()).sum();
+    let lines = turn.text.matches('\n').count();
     format!("{} {} ({lines} lines): {}\n", turn.number, labels.join(", "), words.join(" "))
 }
 
@@ -171,21 +174,31 @@ impl Archive<'_> {
         Ok(segment)
     }
 
+    fn turn(&self, link: &Link, segment: &Segment, lines: &[Line]) -> Result<Arc<Turn>> {
+        if lines.iter().map(|line| segment.json(line).len()).sum::<usize>() < 4 * PAGE_CHARS {
+            return Turn::read(segment, lines, self.mask).map(Arc::new);
+        }
+        let key = self.cache_key(&[*link], &lines[0].turn);
+        let turn = TURNS.get(&key).map_or_else(|| Turn::read(segment, lines, self.mask).map(Arc::new), Ok)?;
+        TURNS.keep([(key, turn.clone(), turn.text.len())]);
+        Ok(turn)
+    }
+
     /// Visits the turns in a range, or those that a matcher may match, until the visitor stops at a cursor.
     fn visit(
         &self,
         links: &[Link],
         turns: &RangeInclusive<u32>,
         matcher: Option<&Matcher>,
-        mut visitor: impl FnMut(Turn) -> Result<ControlFlow<Cursor>>,
+        mut visitor: impl FnMut(&Turn) -> Result<ControlFlow<Cursor>>,
     ) -> Result<Option<Cursor>> {
         for link in links.iter().filter(|link| link.last_turn >= *turns.start() && link.first_turn <= *turns.end()) {
             let segment = self.segment(link)?;
             let all: Vec<&[Line]> = segment.turns(turns).collect();
-            let read = |lines: &&[Line]| Turn::read(&segment, lines, self.mask);
+            let read = |lines: &&[Line]| self.turn(link, &segment, lines);
             for batch in all.chunks(if matcher.is_some() { 2048 } else { 1 }) {
                 self.cancel.check()?;
-                let found: Vec<Turn> = match matcher {
+                let found: Vec<Arc<Turn>> = match matcher {
                     None => batch.iter().map(read).collect::<Result<_>>()?,
                     Some(matcher) => batch
                         .par_iter()
@@ -195,7 +208,7 @@ impl Archive<'_> {
                         .collect::<Result<_>>()?,
                 };
                 for turn in found {
-                    if let ControlFlow::Break(cursor) = visitor(turn)? {
+                    if let ControlFlow::Break(cursor) = visitor(&turn)? {
                         return Ok(Some(cursor));
                     }
                 }
@@ -209,7 +222,7 @@ impl Archive<'_> {
         let (matcher, mut sheet, mut found) = (Matcher::new(query, true), Sheet::default(), 0);
         sheet.add("No exact match. These differ from the query only in case, look-alike characters or one edit:\n");
         self.visit(links, turns, Some(&matcher), |turn| {
-            for hit in matcher.hits(&turn, 0, NEAR_MATCHES - found) {
+            for hit in matcher.hits(turn, 0, NEAR_MATCHES - found) {
                 found += usize::from(sheet.add_whole(&hit.report, (0, 0)).is_continue());
             }
             Ok(if found < NEAR_MATCHES { ControlFlow::Continue(()) } else { ControlFlow::Break((0, 0)) })
@@ -225,14 +238,13 @@ impl Archive<'_> {
         let (mut sheet, mut found) = (Sheet::default(), None);
         let stop = match request.action {
             Action::List => {
-                self.visit(links, &turns, None, |turn| Ok(sheet.add_whole(&summary(&turn), (turn.number, 0))))?
+                self.visit(links, &turns, None, |turn| Ok(sheet.add_whole(&summary(turn), (turn.number, 0))))?
             }
             Action::Read => self.visit(links, &turns, None, |turn| {
-                let text = turn.text();
-                let rest = request.lines_of(&text)?.get(place_in(&turn)..).ok_or_else(bad_cursor)?;
+                let rest = request.lines_of(&turn.text)?.get(place_in(turn)..).ok_or_else(bad_cursor)?;
                 let taken = sheet.fitting(rest);
                 sheet.add(taken);
-                let here = (turn.number, place_in(&turn) + taken.len());
+                let here = (turn.number, place_in(turn) + taken.len());
                 Ok(if taken.len() < rest.len() { ControlFlow::Break(here) } else { ControlFlow::Continue(()) })
             })?,
             Action::Search => {
@@ -243,7 +255,7 @@ impl Archive<'_> {
                 );
                 let matcher = Matcher::new(query, false);
                 let stop = self.visit(links, &turns, Some(&matcher), |turn| {
-                    let hits = matcher.hits(&turn, place_in(&turn), PAGE_LINES);
+                    let hits = matcher.hits(turn, place_in(turn), PAGE_LINES);
                     Ok(hits.iter().try_for_each(|hit| sheet.add_whole(&hit.report, (turn.number, hit.line))))
                 })?;
                 found = Some(!sheet.text.is_empty());

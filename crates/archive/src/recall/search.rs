@@ -3,7 +3,8 @@
 use std::ops::Range;
 
 use memchr::memmem::Finder;
-use snapcompact_core::{first_chars, floor_boundary, resolve_terminal};
+use snapcompact_core::message::OWN_WORDS;
+use snapcompact_core::{first_chars, floor_boundary, resolve_terminal, resolve_written};
 
 use super::turn::Turn;
 
@@ -65,13 +66,14 @@ pub(super) struct Hit {
 
 impl Matcher {
     pub fn new(query: &str, near: bool) -> Self {
-        let query = if near { blur(query.as_bytes()) } else { query.into() };
+        let [query, own_words] = [query, OWN_WORDS].map(|text| if near { blur(text.as_bytes()) } else { text.into() });
         // One edit leaves one half of the query whole.
         let half = if near && query.len() >= LONG_QUERY { query.len() / 2 } else { query.len() };
         let pieces = [(0, &query[..half]), (half, &query[half..])].into_iter().filter(|(_, piece)| !piece.is_empty());
         let literal = |piece: &[u8]| {
             let parts = piece.split(|byte| byte.is_ascii_control() || b"\"\\ :.[]()".contains(byte));
-            Finder::new(parts.max_by_key(|part| part.len()).unwrap_or_default()).into_owned()
+            let stored = parts.filter(|part| memchr::memmem::find(&own_words, part).is_none());
+            Finder::new(stored.max_by_key(|part| part.len()).unwrap_or_default()).into_owned()
         };
         Self {
             literals: pieces.clone().map(|(_, piece)| literal(piece)).collect(),
@@ -106,34 +108,39 @@ impl Matcher {
         found.min_by_key(|range| range.start)
     }
 
+    /// Each matching line of a text that starts at line `line`, with the match.
+    fn lines<'a>(&'a self, text: &'a str, mut line: usize) -> impl Iterator<Item = (usize, Range<usize>)> {
+        let blurred = self.near.then(|| blur(text.as_bytes()));
+        let mut next = Some(0);
+        std::iter::from_fn(move || {
+            let from = next?;
+            let found = self.find(blurred.as_deref().unwrap_or(text.as_bytes()), from)?;
+            let found = floor_boundary(text, found.start)..floor_boundary(text, found.end);
+            line += text[from..found.start].matches('\n').count() + 1;
+            next = text[found.start..].find('\n').map(|end| found.start + end + 1);
+            Some((line - 1, found))
+        })
+    }
+
     /// Up to `limit` matching lines of a turn, from line `first_line` on.
     pub fn hits(&self, turn: &Turn, first_line: usize, limit: usize) -> Vec<Hit> {
         let (mut hits, mut label_line) = (Vec::new(), 1);
-        for (label, raw) in &turn.parts {
-            // What a frame showed comes first. The raw text has the same lines.
-            let shown = resolve_terminal(raw);
-            let before = hits.len();
-            for text in [&*shown, raw] {
-                let blurred = self.near.then(|| blur(text.as_bytes()));
-                let (mut from, mut line) = (0, label_line + 1);
-                while hits.len() < limit
-                    && let Some(found) = self.find(blurred.as_deref().unwrap_or(text.as_bytes()), from)
-                {
-                    let found = floor_boundary(text, found.start)..floor_boundary(text, found.end);
-                    line += text[from..found.start].matches('\n').count();
-                    if line >= first_line {
-                        let place = format!("turn {}, {label}, line {line}:\n", turn.number);
-                        hits.push(Hit { line, report: place + &surroundings(text, &found, line) });
-                    }
-                    let Some(end) = text[found.start..].find('\n') else { break };
-                    (from, line) = (found.start + end + 1, line + 1);
-                }
-                if hits.len() > before || shown == **raw {
-                    break;
-                }
+        for (label, raw) in turn.parts() {
+            // What a frame showed comes first. All three have the same lines.
+            let mut texts = vec![resolve_terminal(raw), resolve_written(raw), raw.into()];
+            texts.dedup();
+            for text in &texts {
+                let wanted = self.lines(text, label_line + 1).filter(|(line, _)| *line >= first_line);
+                hits.extend(wanted.take(limit).map(|(line, found)| {
+                    let place = format!("turn {}, {label}, line {line}:\n", turn.number);
+                    Hit { line, report: place + &surroundings(text, &found, line) }
+                }));
             }
             label_line += 2 + memchr::memchr_iter(b'\n', raw.as_bytes()).count();
         }
+        hits.sort_by_key(|hit| hit.line);
+        hits.dedup_by_key(|hit| hit.line);
+        hits.truncate(limit);
         hits
     }
 }

@@ -1,15 +1,20 @@
 //! One turn as exact text: a label line before each part, and nothing cut, escaped or folded. Thinking is never shown.
 
+use std::ops::Range;
+
 use serde_json::Value;
-use snapcompact_core::message::{Message, Part, Voice, parse_line};
+use snapcompact_core::message::turns::{self, Item};
+use snapcompact_core::message::{Image, Message, Voice, parse_line};
 use snapcompact_core::{Mask, Result};
 
 use crate::segment::{Line, Segment};
 
 pub(super) struct Turn {
     pub number: u32,
-    /// Each part's label and text.
-    pub parts: Vec<(String, String)>,
+    /// All of it. Line numbers count the lines of this text.
+    pub text: String,
+    /// Each part's label, and where its words are in the text.
+    parts: Vec<(String, Range<usize>)>,
 }
 
 /// Writes each string of a value raw, on lines of its own, after the path that leads to it.
@@ -29,33 +34,46 @@ fn write_arguments(out: &mut Vec<String>, path: &str, value: &Value) {
 
 impl Turn {
     pub fn read(segment: &Segment, lines: &[Line], mask: &Mask) -> Result<Self> {
-        let mut parts = Vec::new();
-        for line in lines {
-            let message = Message::from(parse_line(segment.json(line), 0, mask)?);
-            parts.extend(message.parts.into_iter().filter_map(|part| match part {
-                Part::Text(Voice::Thinking, _) => None,
-                Part::Text(voice, text) => Some((voice.label().into(), text)),
-                Part::Call(call) => {
-                    let mut lines = vec![[call.name.as_str(), &call.intent].join(" ").trim_end().to_owned()];
-                    write_arguments(&mut lines, "", &call.arguments);
-                    Some((call.label().into(), lines.join("\n")))
-                }
-                Part::Output(output) => {
-                    let tool = output.tool.split_whitespace().next().unwrap_or_default();
-                    let label = [output.label(), snapcompact_core::first_chars(tool, 40)].join(" ");
-                    Some((label.trim_end().into(), output.text))
-                }
-                Part::Image(image) => Some(("image".into(), format!("[{} characters of base64]", image.data.len()))),
-            }));
+        let read = |line| parse_line(segment.json(line), 0, mask).map(Message::from);
+        let messages: Vec<Message> = lines.iter().map(read).collect::<Result<_>>()?;
+        let mut whole = Self { number: lines[0].turn, text: String::new(), parts: Vec::new() };
+        for turn in turns::group(&messages, whole.number).0 {
+            turn.items.iter().for_each(|item| whole.add_item(item, turn.no_result()));
         }
-        Ok(Self { number: lines[0].turn, parts })
+        Ok(whole)
     }
 
-    /// All of it. Line numbers count the lines of this text.
-    pub fn text(&self) -> String {
-        self.parts
-            .iter()
-            .flat_map(|(label, text)| [&format!("¶{} {label}:\n", self.number), text, "\n"].map(str::to_owned))
-            .collect()
+    fn add(&mut self, label: &str, words: &str) {
+        self.text += &format!("¶{} {label}:\n", self.number);
+        self.parts.push((label.into(), self.text.len()..self.text.len() + words.len()));
+        self.text.extend([words, "\n"]);
+    }
+
+    fn add_image(&mut self, image: &Image) {
+        self.add("image", &format!("[{} characters of base64]", image.data.len()));
+    }
+
+    fn add_item(&mut self, item: &Item, no_result: &str) {
+        match item {
+            Item::Text(Voice::Thinking, _) => {}
+            Item::Text(voice, text) => self.add(voice.label(), text),
+            Item::Image(image) => self.add_image(image),
+            Item::Exchange { call, output, images } => {
+                if let Some(call) = call {
+                    let mut lines = vec![[call.name.as_str(), &call.intent].join(" ").trim_end().to_owned()];
+                    write_arguments(&mut lines, "", &call.arguments);
+                    self.add(call.label(), &lines.join("\n"));
+                }
+                let Some(output) = output else { return self.add(no_result, "") };
+                let tool = output.tool.split_whitespace().next().unwrap_or_default();
+                self.add([output.label(), snapcompact_core::first_chars(tool, 40)].join(" ").trim_end(), &output.text);
+                images.iter().for_each(|image| self.add_image(image));
+            }
+        }
+    }
+
+    /// Each part's label and words.
+    pub fn parts(&self) -> impl Iterator<Item = (&str, &str)> {
+        self.parts.iter().map(|(label, words)| (label.as_str(), &self.text[words.clone()]))
     }
 }

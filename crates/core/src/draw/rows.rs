@@ -206,9 +206,9 @@ impl<'a> Rows<'a> {
             }
             c => {
                 match (c, self.face.glyph(c)) {
-                    (_, Some(glyph)) => self.put(Sign::Char(c), glyph.advance_px),
                     // These only choose between the text and emoji styles of the character before.
                     ('\u{FE0E}' | '\u{FE0F}', _) => {}
+                    (_, Some(glyph)) => self.put(Sign::Char(c), glyph.advance_px),
                     ('\u{A0}', _) => self.put_chip(Some(Mark::Space), ""),
                     ('\r', _) => self.put_chip(None, "CR"),
                     _ => self.put_chip(None, &format!("U+{:04X}", u32::from(c))),

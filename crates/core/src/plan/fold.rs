@@ -51,6 +51,15 @@ fn place_of(entry: &Entry) -> String {
     }
 }
 
+/// Names an entry, as a turn's words, its call and its output can each hold another version of the same lines.
+fn entry_of(entry: &Entry) -> String {
+    match (entry.kind, entry.call_number) {
+        (Kind::Call, 1..) => place_of(entry),
+        (Kind::Call, _) => place_of(entry) + " call",
+        _ => place_of(entry) + " out",
+    }
+}
+
 /// Whether a reader who looks for `anchor` in an entry finds exactly one place.
 fn stands_once(anchor: &str, entry: &Entry) -> bool {
     entry.text.text().matches(anchor.trim()).nth(1).is_none()
@@ -103,10 +112,10 @@ impl<'a> Folder<'a> {
         let more = length - 1;
         if range.end - anchor_end >= LEAST_SAVED && stands_once(anchor, source) {
             let lines = if more > 0 { format!(" and {more} more lines") } else { String::new() };
-            return Some((anchor_end, length, format!("[rest{lines} as in {}]", place_of(source))));
+            return Some((anchor_end, length, format!("[rest{lines} as in {}]", entry_of(source))));
         }
         (end - range.end >= LEAST_SAVED && stands_once(line.text, source))
-            .then(|| (range.end, length, format!("[{more} more lines as in {}]", place_of(source))))
+            .then(|| (range.end, length, format!("[{more} more lines as in {}]", entry_of(source))))
     }
 
     /// An editing tool answers each edit with the same sentence, and only its numbers are news.

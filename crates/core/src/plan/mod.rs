@@ -183,10 +183,15 @@ impl<'a> Planner<'a> {
                 None => low = rung + 1,
             }
         }
-        best.ok_or_else(|| {
-            let (tokens, name) = (limits.overflow_tokens(), "tokens").min((limits.text, "text"));
-            Error::InvalidArgument(format!("budget.{name} is {tokens}, too few even to mark the gap; give 300 or more"))
-        })
+        if let Some(best) = best {
+            return Ok(best);
+        }
+        let (given, name) = (limits.overflow_tokens(), "tokens").min((limits.text, "text"));
+        let boundless = Limits { tokens: Some(u64::MAX), text: u64::MAX, ..*limits };
+        let least = Draft::new(self, Fade::last_rung(&self.history), &boundless)?.map_or(0, |draft| draft.tokens);
+        Err(Error::InvalidArgument(format!(
+            "budget.{name} is {given}, too few even to mark the gap; give {least} or more"
+        )))
     }
 
     /// Finds the plan. `draw` may be called more than once, as real sizes correct the guessed ones.

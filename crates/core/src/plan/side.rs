@@ -65,7 +65,7 @@ pub(super) fn task_list(body: &Body, drawn: &[Range<usize>], history: &History) 
         |entry: Option<&Entry>| entry.is_some_and(|entry| std::ptr::eq(entry, call) || std::ptr::eq(entry, result));
     let whole = body.places.iter().filter(|place| place.cut == UNCUT && is_list(place.entry)).count() == 2;
     let on_pages = drawn.iter().flat_map(|range| body.places_in(range)).any(|place| is_list(place.entry));
-    let room = allowance(body, 50, 1200, 2000);
+    let room = allowance(body, 50, 2100, 4000);
     if (whole && !on_pages) || room < 100 {
         return String::new();
     }

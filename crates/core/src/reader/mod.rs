@@ -99,9 +99,10 @@ impl Reader {
         self.profile.price.step_px()
     }
 
-    /// Claude refuses requests that replay its thinking as content.
+    /// Claude refuses requests that replay its thinking as content. On Bedrock it can hide behind a profile's id.
     pub(crate) fn takes_thinking(&self) -> bool {
-        !self.profile.is_claude() && self.route.rule != "anthropic"
+        let may_be_claude = self.profile.rule == "unknown" && self.route.rule.ends_with("bedrock");
+        !self.profile.is_claude() && self.route.rule != "anthropic" && !may_be_claude
     }
 
     pub(crate) fn is_estimate(&self) -> bool {

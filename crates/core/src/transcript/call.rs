@@ -1,10 +1,12 @@
 //! Prints a tool call: its name, its arguments without JSON's escapes, and an edit as a diff.
 
+use std::borrow::Cow;
+
 use imara_diff::{Algorithm, Diff, InternedInput};
 use serde_json::{Map, Value};
 
 use super::Style;
-use super::terminal::resolve_terminal;
+use super::terminal::is_crlf;
 use crate::message::Call;
 use crate::styled::{Ink, Styled};
 
@@ -17,14 +19,34 @@ pub(super) const PATH_KEYS: [&str; 4] = ["path", "file_path", "filePath", "file"
 /// The text before and after.
 type Edit<'a> = (&'a str, &'a str);
 
+/// A string is quoted with the first of these that it does not hold.
+const QUOTES: [&str; 4] = ["\"", "'", "`", "\"\"\""];
+
 /// The longest name or intent that is printed whole.
 const LABEL_CHARS: usize = 200;
+
+/// The words of a tool's name, in small letters, however it joins them.
+pub(super) fn name_words(call: &Call) -> impl Iterator<Item = String> {
+    let joined = |a: &u8, b: &u8| {
+        a.is_ascii_alphabetic() && (b.is_ascii_lowercase() || (a.is_ascii_uppercase() && b.is_ascii_uppercase()))
+    };
+    call.name.as_bytes().chunk_by(joined).map(|word| String::from_utf8_lossy(word).to_ascii_lowercase())
+}
+
+pub(super) fn keeps_tasks(call: &Call) -> bool {
+    call.name == "update_plan"
+        || name_words(call).any(|word| matches!(&*word, "todo" | "todos" | "todowrite" | "todoread"))
+}
+
+/// An argument is data, and any control character in it may be the point. Only the CR of consistent CRLF goes.
+fn unix_lines(text: &str) -> Cow<'_, str> {
+    if text.contains('\r') && is_crlf(text) { text.replace("\r\n", "\n").into() } else { text.into() }
+}
 
 /// Changed lines with one line of context around them. The tool saw more; a note says how much.
 fn diff(old: &str, new: &str, style: &Style) -> Styled {
     // A change of line ends must stay visible.
-    let ends_differ = old.contains("\r\n") != new.contains("\r\n");
-    let [old, new] = [old, new].map(|text| if ends_differ { text.into() } else { resolve_terminal(text) });
+    let [old, new] = [old, new].map(|text| if is_crlf(old) && is_crlf(new) { unix_lines(text) } else { text.into() });
     let mut input = InternedInput::default();
     input.update_before(old.split('\n').filter(|_| !old.is_empty()));
     input.update_after(new.split('\n').filter(|_| !new.is_empty()));
@@ -77,15 +99,29 @@ pub(super) fn is_edit(call: &Call) -> bool {
     call.arguments.as_object().and_then(edits).is_some()
 }
 
-/// Writes a value. A string is quoted where its end, or its being a string, would otherwise be unclear.
+/// Whether the end of a string, or its being a string, would be unclear without quotes.
+fn is_unclear(text: &str, is_last: bool) -> bool {
+    let reads_as_json = text.len() < 24 && serde_json::from_str::<Value>(text).is_ok();
+    let runs_on = if is_last {
+        let last_word = text.rsplit_once(' ').map_or("", |(_, word)| word);
+        let is_key = |(key, _): (&str, &str)| key.starts_with(char::is_alphabetic);
+        text.trim_matches(' ') != text || last_word.split_once('=').is_some_and(is_key)
+    } else {
+        text.contains([' ', '\n', '\t', ','])
+    };
+    text.is_empty() || reads_as_json || runs_on || text.starts_with(['"', '\'', '`'])
+}
+
 fn write_value(out: &mut String, value: &Value, is_last: bool) {
     match value {
         Value::String(text) => {
-            let text = resolve_terminal(text);
-            let reads_as_json = text.len() < 24 && serde_json::from_str::<Value>(&text).is_ok();
-            let unclear = if is_last { text.trim_matches(' ') != text } else { text.contains([' ', '\n', '\t', ',']) };
-            let quote = if text.is_empty() || reads_as_json || unclear { "\"" } else { "" };
-            out.extend([quote, &text, quote]);
+            let text = unix_lines(text);
+            let quote = if is_unclear(&text, is_last) {
+                QUOTES.iter().find(|quote| !text.contains(**quote)).unwrap_or(&QUOTES[3])
+            } else {
+                &""
+            };
+            out.extend([quote, &*text, quote]);
         }
         Value::Array(items) => {
             out.push('[');
@@ -108,11 +144,13 @@ fn write_value(out: &mut String, value: &Value, is_last: bool) {
 }
 
 pub(super) fn print(call: &Call, style: &Style, turn: u32) -> Styled {
-    let label = |text: &str| style.cap(style.shorten(&resolve_terminal(text)), LABEL_CHARS, turn);
+    let label = |text: &str| style.cap(style.shorten(text), LABEL_CHARS, turn);
+    // A task list is one argument, and is of little use with its middle cut out.
+    let argument_chars = if keeps_tasks(call) { style.call_chars } else { style.argument_chars };
     let argument = |value: &Value, is_last: bool| {
         let mut text = String::new();
         write_value(&mut text, value, is_last);
-        style.cap(style.shorten(&text), style.argument_chars, turn)
+        style.cap(style.shorten(&text), argument_chars, turn)
     };
     let mut arguments = Styled::default();
     match &call.arguments {

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use super::call::PATH_KEYS;
+use super::call::{PATH_KEYS, name_words};
 use crate::message::Call;
 
 /// One use of a file.
@@ -21,17 +21,20 @@ fn patched_paths(patch: &str) -> impl Iterator<Item = &str> {
 }
 
 pub(super) fn accesses(call: &Call) -> Vec<Access> {
-    let name = call.name.to_ascii_lowercase();
-    let named = |words: &[&str]| words.iter().any(|word| name.contains(word));
-    let wrote = match () {
-        () if named(&["read", "view", "attach"]) || call.arguments["command"] == "view" => false,
-        () if named(&["write", "edit", "patch", "create"]) => true,
-        () => return Vec::new(),
+    let writes = |word: String| {
+        let is = |verbs: &[&str]| verbs.iter().any(|verb| word.starts_with(verb));
+        let wrote = is(&["write", "edit", "multiedit", "patch", "create"]);
+        (wrote || is(&["read", "view", "attach"])).then_some(wrote && call.arguments["command"] != "view")
+    };
+    let Some(wrote) = name_words(call).find_map(writes) else { return Vec::new() };
+    let is_range = |range: &str| {
+        range.starts_with(|c: char| c.is_ascii_digit())
+            && range.bytes().all(|b| b.is_ascii_digit() || b"-+,".contains(&b))
     };
     let given = PATH_KEYS.iter().filter_map(|key| call.arguments[key].as_str());
     // OMP's read takes a line range after the path.
     let given = given.map(|path| match path.rsplit_once(':') {
-        Some((file, range)) if !wrote && range.starts_with(|c: char| c.is_ascii_digit()) => file,
+        Some((file, range)) if !wrote && is_range(range) => file,
         _ => path,
     });
     let patches = [&call.arguments["input"], &call.arguments["patch"]].into_iter().filter_map(Value::as_str);

@@ -8,7 +8,6 @@ mod shorten;
 mod source;
 mod style;
 mod terminal;
-mod turns;
 
 use std::hash::BuildHasher;
 use std::ops::Range;
@@ -23,11 +22,11 @@ pub(crate) use self::script::{is_cjk_heavy, needs_shaping};
 pub(crate) use self::shorten::{BOUNDARY, ROOT, TAG, escape};
 pub use self::source::{Measure, Source};
 pub use self::style::Style;
-pub use self::terminal::resolve_terminal;
-use self::turns::{Item, Turn};
-use crate::message::{Call, Image, Message, Output, Voice, parse_line};
+pub use self::terminal::{resolve_terminal, resolve_written};
+use crate::message::turns::{self, Item, Turn};
+use crate::message::{Call, Image, Message, Output, Voice};
 use crate::styled::Styled;
-use crate::{Cancel, Mask, Result};
+use crate::{Cancel, Result};
 
 /// How many of the newest images a plan carries.
 pub(crate) const CARRIED_IMAGES: usize = 4;
@@ -103,22 +102,6 @@ pub struct Transcript {
     pub source: Source,
 }
 
-/// Splits chunks of JSON lines into lines.
-pub fn lines<'a>(chunks: impl IntoIterator<Item = &'a [u8]>) -> Vec<&'a [u8]> {
-    let split = |chunk: &'a [u8]| {
-        memchr::memchr_iter(b'\n', chunk)
-            .scan(0, move |start, end| Some(&chunk[std::mem::replace(start, end + 1)..end]))
-    };
-    chunks.into_iter().flat_map(split).collect()
-}
-
-/// Parses and masks one message from each line, on all cores.
-pub fn read_messages(lines: &[&[u8]], mask: &Mask, cancel: &Cancel) -> Result<Vec<Message>> {
-    let read =
-        |(index, line): (usize, &&[u8])| cancel.check().and_then(|()| parse_line(line, index, mask)).map(Message::from);
-    lines.par_iter().enumerate().map(read).collect()
-}
-
 impl Transcript {
     /// Prints messages, numbering their turns from `first_turn`.
     pub fn new(messages: &[Message], first_turn: u32, style: &Style, cancel: &Cancel) -> Result<Self> {
@@ -183,7 +166,7 @@ impl Transcript {
                         Voice::Summary => Kind::Summary,
                         _ => Kind::Assistant,
                     };
-                    let text = resolve_terminal(text);
+                    let text = resolve_written(text);
                     let text = text.trim_end_matches('\n');
                     let text = if kind == Kind::Assistant { style.shorten(text) } else { shorten::verbatim(text) };
                     self.add(turn.number, kind, voice.label(), text);
@@ -204,8 +187,7 @@ impl Transcript {
                     match output {
                         Some(output) => self.add_output(turn.number, *call, output, images, style),
                         None => {
-                            let label = if turn.aborted { "not run" } else { "no result" };
-                            self.add(turn.number, Kind::Output, label, Styled::default());
+                            self.add(turn.number, Kind::Output, turn.no_result(), Styled::default());
                         }
                     }
                     call_number += u32::from(calls > 1);
@@ -219,8 +201,7 @@ impl Transcript {
         if succeeded {
             let relative = |access: Access| Access { path: style.relative(&access.path).into(), ..access };
             self.files.extend(files::accesses(call).into_iter().map(relative));
-            let name = call.name.to_ascii_lowercase();
-            if name.contains("todo") || name == "update_plan" {
+            if call::keeps_tasks(call) {
                 self.task_list = Some(self.entries.len());
             }
         }

@@ -3,6 +3,8 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
+use unicode_properties::{GeneralCategoryGroup, UnicodeGeneralCategory};
+
 use crate::styled::Styled;
 
 /// Opens each entry's label. A line of content that starts with it gets a backslash.
@@ -11,8 +13,8 @@ pub(crate) const TAG: char = '¶';
 /// The element that bounds a plan's text.
 pub(crate) const BOUNDARY: &str = "archived-history";
 
-/// Stands for the project root inside commands and output.
-pub(crate) const ROOT: &str = "$ROOT";
+/// Stands for the project root inside commands and output. Scripts have their own `$ROOT`, and a shell would expand it.
+pub(crate) const ROOT: &str = "[root]";
 
 /// Shorter base64 may be a key or a token that someone needs to read.
 const LONG_BASE64: usize = 400;
@@ -68,15 +70,20 @@ fn base64_ranges(text: &str) -> Vec<Range<usize>> {
 /// Puts a backslash into anything that reads as a label or as the boundary.
 pub(crate) fn escape(text: &str) -> Cow<'_, str> {
     let bytes = text.as_bytes();
+    let is_unseen = |c: char| {
+        use GeneralCategoryGroup::{Mark, Other, Separator};
+        !c.is_ascii_graphic() && matches!(c.general_category_group(), Mark | Other | Separator)
+    };
     let opens_line = |&at: &usize| {
-        let indent =
-            text[..at].trim_end_matches(|c: char| matches!(c, ' ' | '\t' | '\\' | '\u{A0}' | '\u{200B}'..='\u{200F}'));
-        indent.is_empty() || indent.ends_with(['\n', '\r', '\u{B}', '\u{C}', '\u{85}', '\u{2028}', '\u{2029}'])
+        let indent = text[..at].trim_end_matches(|c| c == '\\' || is_unseen(c)).len();
+        indent == 0 || text[indent..at].contains(['\n', '\r', '\u{B}', '\u{C}', '\u{85}', '\u{2028}', '\u{2029}'])
     };
     let tags = memchr::memchr_iter(0xB6, bytes).filter(|&at| bytes[at - 1] == 0xC2).map(|at| at - 1).filter(opens_line);
     let boundaries = memchr::memchr_iter(b'<', bytes).filter_map(|at| {
-        let name = text[at + 1..].trim_start_matches(|c: char| c == '/' || c.is_whitespace());
-        name.get(..BOUNDARY.len())?.eq_ignore_ascii_case(BOUNDARY).then(|| text.len() - name.len() + "archived".len())
+        let mut seen = text[at..].char_indices().skip(1).filter(|&(_, c)| c != '/' && !is_unseen(c));
+        let spelt =
+            BOUNDARY.chars().all(|expected| seen.next().is_some_and(|(_, c)| c.eq_ignore_ascii_case(&expected)));
+        spelt.then(|| Some(at + text[at..].find('-')?)).flatten()
     });
     let mut places: Vec<usize> = tags.chain(boundaries).collect();
     if places.is_empty() {

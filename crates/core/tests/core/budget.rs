@@ -135,7 +135,7 @@ fn text_that_stands_in_for_frames_has_a_limit_of_its_own() {
         let text_tokens = plan.tokens - plan.pages().map(|page| page.tokens + 3).sum::<u64>();
         assert!((8500..=9000).contains(&text_tokens) && !plan.omitted.is_empty(), "{text_tokens} beside {frames}");
     }
-    assert!(fable(&messages, json!({ "text": 300 })).omitted.is_empty());
+    assert!(fable(&session(7, 200).0, json!({ "text": 300 })).omitted.is_empty());
 }
 
 #[test]
@@ -173,9 +173,14 @@ fn one_message_above_the_budget_is_cut_and_not_lost() {
 }
 
 #[test]
-fn a_budget_too_small_for_a_gap_mark_is_refused() {
-    let error = plan_batches(&[&session(1, 9).0], json!({ "budget": { "tokens": 20 } }), Drawing::Always).unwrap_err();
+fn a_budget_too_small_for_a_gap_mark_is_refused_with_one_that_is_enough() {
+    let attempt = |tokens: u64| {
+        let given = json!({ "cwd": "/a".repeat(400), "budget": { "tokens": tokens } });
+        plan_batches(&[&session(1, 9).0], given, Drawing::Always)
+    };
+    let error = attempt(300).unwrap_err();
     assert_eq!(error.code(), "INVALID_ARGUMENT");
+    assert!(attempt(error.to_string().rsplit(' ').find_map(|word| word.parse().ok()).unwrap()).is_ok());
 }
 
 #[test]

@@ -49,6 +49,9 @@ fn what_a_terminal_shows_alike_prints_alike() {
     }
     for (a, b) in [
         ("\u{FEFF}first", "first"),
+        ("Receiving:  9% (9/99), 1 KiB/s\rReceiving: 50% (49/99), 2 MiB/s", "Receiving: 50% (49/99), 2 MiB/s"),
+        ("-\r\\\r|\rdone", "done"),
+        ("passed 10\u{1B}[2;1H20 failed\u{1B}[30G7", "passed 10 20 failed 7"),
         ("waiting\r\u{1B}[Kready", "ready"),
         ("waiting\u{1B}[2K\u{1B}[1Gready", "ready"),
         ("fetch 1/3\rfetch 2/3\rfetch 3/3\nok", "fetch 3/3\nok"),
@@ -128,4 +131,52 @@ fn scripts_that_need_shaping_stay_text() {
         assert!(pages(&plan).iter().all(|page| !page.text.text().contains(line)));
         assert!(pages(&plan).iter().any(|page| page.text.text().contains("text 1\nafter")));
     }
+}
+
+#[test]
+fn a_bare_carriage_return_deletes_only_a_progress_line() {
+    for lines in [
+        "Delete:\rbackup-2021\rbackup-2022\rKeep CPU under 80%\rand never push",
+        "name,rate\ralice,5%\rbob,7%",
+        "2021\t5%\r2022\t7%",
+        "due 1/2/2021\rdue 1/3/2021",
+        "if (a) {\r  x();\r}\ry();\ry();",
+    ] {
+        assert!(entries(&bash(lines)).ends_with(lines), "{lines:?}");
+    }
+}
+
+#[test]
+fn nothing_erases_written_words_or_arguments() {
+    let words = "10%\r20% ab\u{8}c";
+    assert_eq!(entries(&[user(&format!("\u{1B}[1m{words}\u{1B}[2K"))]), format!("¶1 user: {words}"));
+    let content = format!("\u{1B}[31m{words}");
+    assert!(entries(&exchange("write", json!({ "content": content }), "")).contains(&content));
+    for (old, new) in
+        [("\u{1B}[32m", "\u{1B}[31m"), ("\u{FEFF}#!", "#!"), ("e\u{301}", "é"), ("a\r", "a"), ("\u{8}b", "b")]
+    {
+        let text = entries(&exchange("edit", json!({ "oldText": old, "newText": new }), ""));
+        assert!(text.contains(&format!("\n-{old}\n+{new}\n")), "{text:?}");
+    }
+    let text = entries(&exchange("edit", json!({ "oldText": "a\r\nb\r\nc", "newText": "a\r\nb\nc" }), ""));
+    assert!(text.contains("\n a\r\n-b\r\n+b\n c"), "{text:?}");
+}
+
+#[test]
+fn different_calls_print_differently() {
+    for (a, b) in [
+        (json!({ "command": "make", "timeout": 5 }), json!({ "command": "make timeout=5" })),
+        (json!({ "x": ["a b\", \"c d"] }), json!({ "x": ["a b", "c d"] })),
+        (json!({ "x": "\"7\"" }), json!({ "x": "7" })),
+        (json!("{\"id\":123456789012345678901234}"), json!("{\"id\":123456789012345678901235}")),
+        (json!({ "command": "rm $ROOT/a" }), json!({ "command": "rm /home/me/project/a" })),
+    ] {
+        let print = |arguments| entries_with(&exchange("t", arguments, ""), json!({ "cwd": "/home/me/project" }));
+        assert_ne!(print(a), print(b));
+    }
+}
+
+#[test]
+fn a_variation_selector_prints_nothing() {
+    assert!(draw("⚠\u{FE0F} hot", "sans15") == draw("⚠ hot", "sans15"));
 }

@@ -14,7 +14,7 @@ fn file(lines: std::ops::Range<u32>) -> String {
 fn a_repeat_names_the_turn_that_shows_it() {
     let text = entries(&[bash(&file(0..9)), bash(&file(0..9)), bash(&format!("{}\nchanged", file(3..8)))].concat());
     let expected = "¶2 call: bash run\n¶out: [same output as turn 1]\n\
-        ¶3 call: bash run\n¶out: const setting3 = load(3);[4 more lines as in turn 1]\nchanged";
+        ¶3 call: bash run\n¶out: const setting3 = load(3);[4 more lines as in turn 1 out]\nchanged";
     assert!(text.ends_with(expected), "{text}");
 }
 
@@ -70,7 +70,7 @@ fn paths_are_relative_to_the_root_and_rulers_are_short() {
     );
     assert_eq!(
         text,
-        format!("¶1 call: read a.ts\n¶out: $ROOT/a.ts /home/me/project2/b.ts\n───[x70]\n{}", "^".repeat(20))
+        format!("¶1 call: read a.ts\n¶out: [root]/a.ts /home/me/project2/b.ts\n───[x70]\n{}", "^".repeat(20))
     );
 }
 
@@ -132,4 +132,14 @@ fn every_reference_leads_back_to_the_exact_text_under_any_budget() {
         }
     }
     assert!(references > 500);
+}
+
+#[test]
+fn a_reference_tells_a_turns_call_from_its_output() {
+    let version = |rate: u32| format!("function total(items) {{\n{}\nrate = {rate}", file(rate..rate + 3));
+    let first = exchange("bash", json!({ "command": format!("cat <<E\n{}", version(19)) }), &version(7));
+    let text = entries(&[first, bash(&format!("{}\na", version(7))), bash(&format!("{}\nb", version(19)))].concat());
+    assert!(
+        text.contains("{[4 more lines as in turn 1 out]\na") && text.contains("{[4 more lines as in turn 1 call]\nb")
+    );
 }

@@ -100,6 +100,10 @@ fn thinking_is_opt_in_and_never_reaches_claude() {
         text(json!({ "id": FABLE }), true),
         text(json!({ "id": "us.anthropic.claude-sonnet-4-5-20250929-v1:0" }), true),
         text(json!({ "id": "codename", "provider": "anthropic" }), true),
+        text(
+            json!({ "id": "arn:aws:bedrock:x:1:application-inference-profile/a", "provider": "amazon-bedrock" }),
+            true,
+        ),
     ] {
         assert!(!["canary", "think", "reason"].iter().any(|word| hidden.contains(word)), "{hidden}");
     }
@@ -125,4 +129,22 @@ fn the_newest_four_images_are_carried_and_all_are_marked() {
         tight.omitted.iter().map(|gone| (gone.kind, gone.from)).collect::<Vec<_>>(),
         [3, 4, 5].map(|turn| (Kind::Image, turn))
     );
+}
+
+#[test]
+fn loose_forms_keep_their_words_and_hide_their_thinking() {
+    let text = printed(json!([
+        { "role": "user", "text": "one" },
+        { "role": "user", "parts": [{ "text": "two" }] },
+        { "role": "user", "prompt": "three" },
+        { "role": "model", "parts": [{ "text": "canary", "thought": true }, { "text": "four" }] },
+        { "role": "assistant", "function_call": { "name": "five", "arguments": "{}" } },
+        { "role": "tool", "output": "six" },
+        { "role": "user", "content": [{ "type": "image_url", "image_url": "https://example.test/a.png" }] },
+        { "role": "reasoning", "content": "canary" },
+        { "role": "bot", "reasoning_content": "canary" },
+    ]));
+    let expected = "¶1 user: one\n¶2 user: two\n¶3 user: {\"prompt\":\"three\"}\n¶4 ai: four\n¶5 call: five\n¶out: six\n\
+        ¶6 note: (image_url) {\"image_url\":\"https://example.test/a.png\"}\n¶8 note: (bot)";
+    assert_eq!(text, expected);
 }

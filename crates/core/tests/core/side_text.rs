@@ -121,3 +121,22 @@ fn the_guide_and_the_counts_are_true_of_the_frames() {
         );
     }
 }
+
+#[test]
+fn a_long_task_list_is_pinned_whole_and_no_other_tool_replaces_it() {
+    let tasks: Vec<_> =
+        (1..=14).map(|n| json!({ "content": format!("Do step {n} of the work"), "status": "open" })).collect();
+    let (list, other) =
+        (exchange("TodoWrite", json!({ "todos": tasks }), "ok"), exchange("todoist_get", json!({}), "ok"));
+    let text = real_text(&fable(&[logs(1, 9), list, other, logs(2, 40)].concat(), json!({})));
+    assert!((1..=14).all(|n| text.contains(&format!("Do step {n} of"))), "{text}");
+}
+
+#[test]
+fn a_files_mark_follows_the_verb_in_the_tools_name() {
+    let names = [("write_spreadsheet", "a"), ("edit_readme", "b"), ("readCredits", "c:30:00.log"), ("dispatch", "d")];
+    let messages: Vec<_> =
+        names.iter().flat_map(|(tool, path)| exchange(tool, json!({ "path": path }), "ok")).collect();
+    let text = real_text(&fable(&[messages, logs(1, 3)].concat(), json!({})));
+    assert!(text.contains("¶FILES:\n./ b (Write), a (Write), c:30:00.log (Read)\n"), "{text}");
+}

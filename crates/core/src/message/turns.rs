@@ -6,27 +6,43 @@ use std::collections::VecDeque;
 
 use rustc_hash::FxHashMap;
 
-use crate::message::{Call, Image, Message, Output, Part, Voice};
+use super::{Call, Image, Message, Output, Part, Voice};
 
-pub(super) enum Item<'a> {
+/// One thing in a turn.
+pub enum Item<'a> {
+    /// Words.
     Text(Voice, &'a str),
+    /// A picture that no tool returned.
     Image(&'a Image),
-    /// A call with its result and that result's images. Either of the first two can be missing.
+    /// A call with its result. Either can be missing.
     Exchange {
+        /// The call.
         call: Option<&'a Call>,
+        /// Its result.
         output: Option<&'a Output>,
+        /// The result's images.
         images: Vec<&'a Image>,
     },
 }
 
-pub(super) struct Turn<'a> {
+/// One message with the results of its calls.
+pub struct Turn<'a> {
+    /// From 1.
     pub number: u32,
-    pub aborted: bool,
+    aborted: bool,
+    /// In the order of the message.
     pub items: Vec<Item<'a>>,
 }
 
+impl Turn<'_> {
+    /// The label that stands for the missing result of a call.
+    pub fn no_result(&self) -> &'static str {
+        if self.aborted { "not run" } else { "no result" }
+    }
+}
+
 /// Returns the turns, and the turn that each message belongs to: 0 when it shows nothing.
-pub(super) fn group(messages: &[Message], first_turn: u32) -> (Vec<Turn<'_>>, Vec<u32>) {
+pub fn group(messages: &[Message], first_turn: u32) -> (Vec<Turn<'_>>, Vec<u32>) {
     let mut turns: Vec<Turn> = Vec::new();
     let mut waiting: FxHashMap<&str, VecDeque<(usize, usize)>> = FxHashMap::default();
     let mut homes = Vec::with_capacity(messages.len());
