@@ -59,6 +59,10 @@ pub struct Replay {
 /// A printed segment, ready for the cache.
 type Printed = (Hash, (Arc<Transcript>, Option<Stamp>), usize);
 
+fn transcripts(printed: &[Printed]) -> Vec<&Transcript> {
+    printed.iter().map(|(_, (transcript, _), _)| &**transcript).collect()
+}
+
 fn plan_bytes(plan: &Plan) -> usize {
     let blocks = plan.blocks.iter().map(|block| match block {
         Block::Text(text) => text.len(),
@@ -104,24 +108,19 @@ impl Archive<'_> {
         Ok((printed.into_iter().collect::<Result<_>>()?, bytes))
     }
 
-    /// Plans printed segments. Tells whether the plan is new to this process.
     fn plan(
         &self,
-        links: &[Link],
-        printed: &[Printed],
+        transcripts: &[&Transcript],
         style: &Style,
         options: &Options,
         frames: &Frames,
-    ) -> Result<(Arc<Plan>, bool)> {
-        let key = self.cache_key(links, options);
-        if let Some(plan) = PLANS.get(&key) {
-            return Ok((plan, false));
-        }
-        let transcripts: Vec<&Transcript> = printed.iter().map(|(_, (transcript, _), _)| &**transcript).collect();
-        let planner = Planner::new(&transcripts, style, options, self.cancel)?;
-        let plan = Arc::new(planner.plan(Drawing::Always, |pages| frames.get(pages, self.cancel))?);
-        PLANS.keep([(key, plan.clone(), plan_bytes(&plan))]);
-        Ok((plan, true))
+    ) -> Result<Arc<Plan>> {
+        let planner = Planner::new(transcripts, style, options, self.cancel)?;
+        planner.plan(Drawing::Always, |pages| frames.get(pages, self.cancel)).map(Arc::new)
+    }
+
+    fn keep_plan(&self, links: &[Link], options: &Options, plan: &Arc<Plan>) {
+        PLANS.keep([(self.cache_key(links, options), plan.clone(), plan_bytes(plan))]);
     }
 
     fn frames(&self, links: &[Link], key: Option<Key>) -> Frames {
@@ -135,11 +134,14 @@ impl Archive<'_> {
         let style = Style::new(&options, &Reader::resolve(&options)?, self.mask)?;
         let (printed, _) = self.load(&checkpoint.links, &style)?;
         let frames = self.frames(&checkpoint.links, key);
-        let (plan, is_new) = self.plan(&checkpoint.links, &printed, &style, &options, &frames)?;
+        let plan = match PLANS.get(&self.cache_key(&checkpoint.links, &options)) {
+            Some(plan) => plan,
+            None => self.plan(&transcripts(&printed), &style, &options, &frames).inspect(|plan| {
+                self.keep_plan(&checkpoint.links, &options, plan);
+                frames.save(plan);
+            })?,
+        };
         TRANSCRIPTS.keep(printed);
-        if is_new {
-            frames.save(&plan);
-        }
         Ok(Replay { source_tokens: plan.source_tokens, plan, drawn: frames.drawn.into_inner() })
     }
 
@@ -180,7 +182,6 @@ impl Archive<'_> {
         let first_turn = previous.last_turn() + 1;
         let messages = read_messages(&lines(chunks.iter().copied()), &Mask::default(), self.cancel)?;
         let transcript = Transcript::new(&messages, first_turn, &style, self.cancel)?;
-        drop(messages);
 
         // What the previous checkpoint costs now is part of what the new one replaces.
         let same_reader = |options: &Options| Options { budget: None, recall_tool: None, ..options.clone() };
@@ -188,34 +189,41 @@ impl Archive<'_> {
             previous.tokens
         } else {
             let as_before = Options { budget: previous.options.budget, ..options.clone() };
-            self.plan(&previous.links, &printed, &style, &as_before, &self.frames(&previous.links, key.clone()))?
-                .0
-                .tokens
+            self.plan(&transcripts(&printed), &style, &as_before, &self.frames(&previous.links, key.clone()))?.tokens
         };
         let source_tokens = previous_tokens + transcript.source.measure(&reader).tokens;
 
         let header = segment::header(&transcript.message_turns);
         chunks.insert(0, &header);
-        let link = Link { hash: segment::hash(&chunks), first_turn, last_turn: transcript.last_turn };
-        let adds_turns = link.last_turn >= first_turn;
-        let mut links = previous.links;
-        if adds_turns {
-            links.push(link);
-            let bytes = transcript.bytes;
-            printed.push((self.cache_key(&[link], &style), (Arc::new(transcript), None), bytes));
-        }
-        let mut frames = self.frames(&links, key);
-        let (plan, _) = self.plan(&links, &printed, &style, &options, &frames)?;
+        let adds_turns = transcript.last_turn >= first_turn;
+        let frames = self.frames(&previous.links, key);
+        let mut all = transcripts(&printed);
+        all.extend(adds_turns.then_some(&transcript));
+        // Planning starts on one core, so the other has time for these.
+        let (plan, hash) = rayon::join(
+            || self.plan(&all, &style, &options, &frames),
+            || {
+                drop(messages);
+                segment::hash(&chunks)
+            },
+        );
+        let plan = plan?;
         if plan.tokens >= source_tokens && !batch.force {
             return Err(Error::NoGain { tokens: plan.tokens, source_tokens });
         }
 
         self.cancel.check()?;
         let key = self.store.key_or_new()?;
-        frames.key = Some(key.clone());
-        let write = || if adds_turns { self.store.write(&link.hash, &chunks) } else { Ok(()) };
-        rayon::join(write, || frames.save(&plan)).0?;
+        let mut links = previous.links;
+        if adds_turns {
+            let (link, bytes) = (Link { hash, first_turn, last_turn: transcript.last_turn }, transcript.bytes);
+            links.push(link);
+            printed.push((self.cache_key(&[link], &style), (Arc::new(transcript), None), bytes));
+        }
+        let write = || if adds_turns { self.store.write(&hash, &chunks) } else { Ok(()) };
+        rayon::join(write, || self.frames(&links, Some(key.clone())).save(&plan)).0?;
         TRANSCRIPTS.keep(printed);
+        self.keep_plan(&links, &options, &plan);
         let checkpoint = Checkpoint { links, tokens: plan.tokens, options }.sign(&key);
         Ok((checkpoint, Replay { plan, source_tokens, drawn: frames.drawn.into_inner() }))
     }

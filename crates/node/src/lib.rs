@@ -36,9 +36,8 @@ impl Cancel {
 }
 
 /// A panic that crossed into the host would end the user's agent.
-fn answer(request: &str, input: &[Uint8Array], cancel: &snapcompact_core::Cancel) -> Reply {
-    let outcome =
-        catch_unwind(AssertUnwindSafe(|| call::answer(request, input.iter().map(|chunk| &**chunk).collect(), cancel)));
+fn guarded(work: impl FnOnce() -> snapcompact_core::Result<Reply>) -> Reply {
+    let outcome = catch_unwind(AssertUnwindSafe(work));
     let panicked = |panic: Box<dyn std::any::Any + Send>| {
         let message = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
         Err(Error::Internal(message.unwrap_or("a panic").into()))
@@ -58,7 +57,9 @@ impl Task for Job {
     type JsValue = Reply;
 
     fn compute(&mut self) -> napi::Result<Reply> {
-        Ok(answer(&self.request, &self.input, &self.cancel))
+        let input = self.input.iter().map(|chunk| &**chunk).collect();
+        // Entering the pool once spares each parallel step a hand-over between threads.
+        Ok(guarded(|| rayon::scope(|_| call::answer(&self.request, input, &self.cancel))))
     }
 
     fn resolve(&mut self, _: Env, reply: Reply) -> napi::Result<Reply> {
@@ -75,5 +76,5 @@ pub fn run(request: String, input: Vec<Uint8Array>, cancel: &Cancel) -> AsyncTas
 /// Answers a request that only looks something up.
 #[napi]
 pub fn run_sync(request: String) -> Reply {
-    answer(&request, &[], &snapcompact_core::Cancel::default())
+    guarded(|| call::answer(&request, Vec::new(), &snapcompact_core::Cancel::default()))
 }

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use napi::bindgen_prelude::Latin1String;
 use napi_derive::napi;
 use serde::Serialize;
 use serde_json::{Value, json};
@@ -14,7 +15,7 @@ use snapcompact_core::{Block, Error, Frame, Page, PageInput, Plan};
 pub struct Reply {
     pub json: String,
     /// The `data` of each image block, in order.
-    pub images: Vec<String>,
+    pub images: Vec<Latin1String>,
 }
 
 impl Reply {
@@ -35,7 +36,7 @@ impl Reply {
     }
 
     fn image(&mut self, data: String, mime_type: &str, (width, height): (u32, u32), tokens: u64) -> Value {
-        self.images.push(data);
+        self.images.push(data.into());
         json!({ "type": "image", "data": "", "mimeType": mime_type, "width": width, "height": height, "tokens": tokens })
     }
 

@@ -81,7 +81,16 @@ impl Draft {
         };
         let drafter = Drafter { planner, body, pictures, faded: rung >= Fade::first_lossy_rung(history) };
 
-        let (paginated, as_text) = rayon::join(|| drafter.paginate(fade.dense, &limits), || drafter.assemble(&[]));
+        let (paginated, as_text) = rayon::join(
+            || drafter.paginate(fade.dense, &limits),
+            || {
+                // The index of exact strings needs these, and the second core is free now.
+                for entry in drafter.body.places.iter().filter_map(|place| place.entry).filter(|_| limits.frames > 0) {
+                    side::risky(entry);
+                }
+                drafter.assemble(&[])
+            },
+        );
         let (leaves, overflows) = paginated?;
         // Text that stands in for missing frames has a limit even when the caller gave none.
         let max_tokens = if overflows { limits.overflow_tokens() } else { limits.tokens.unwrap_or(u64::MAX) };

@@ -162,7 +162,8 @@ impl<'a> Planner<'a> {
     /// The lowest rung that fits, and its draft.
     fn search(&self, limits: &Limits) -> Result<(usize, Draft)> {
         let first_lossy = Fade::first_lossy_rung(&self.history);
-        for rung in 0..first_lossy {
+        // The last of these rungs only changes the type, where the reader has a denser one.
+        for rung in 0..first_lossy - usize::from(self.dense_layout.is_none()) {
             if let Some(draft) = Draft::new(self, rung, limits)? {
                 return Ok((rung, draft));
             }

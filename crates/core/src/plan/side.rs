@@ -72,14 +72,17 @@ pub(super) fn task_list(body: &Body, drawn: &[Range<usize>], history: &History) 
     format!("\n{TAG}TASK LIST, the latest:{}{}", whole_or_cut(call, room, history), whole_or_cut(result, room, history))
 }
 
+pub(super) fn risky(entry: &Entry) -> &[Range<usize>] {
+    entry.risky.get_or_init(|| risky_strings(entry.text.text()))
+}
+
 /// Random-looking strings on the pages: those in the user's words first, and the newest first.
 pub(super) fn exact_strings(body: &Body, drawn: &[Range<usize>]) -> String {
     let mut found = Vec::new();
     if let (Some(first), Some(last)) = (drawn.first(), drawn.last()) {
         for place in body.places_in(&(first.start..last.end)) {
             let Some(entry) = place.entry else { continue };
-            let risky = entry.risky.get_or_init(|| risky_strings(entry.text.text()));
-            let shown = risky.iter().filter(|range| range.end <= place.cut.0 || range.start >= place.cut.1);
+            let shown = risky(entry).iter().filter(|range| range.end <= place.cut.0 || range.start >= place.cut.1);
             found.extend(shown.map(|range| (entry.kind, entry.turn, &entry.text.text()[range.clone()])));
         }
     }
