@@ -3,7 +3,7 @@ import { expect, test } from "vitest";
 import { history } from "../__test__/hosts/drive/history.mjs";
 import { makeWorld } from "../__test__/hosts/drive/world.mjs";
 import { install } from "../__test__/hosts/dsh/harness.mjs";
-import { SESSION_CHARS, synthetic } from "./inputs.mjs";
+import { SESSION_CHARS, synthetic, WIDE } from "./inputs.mjs";
 import { median, table, timed } from "./timing.mjs";
 
 const SIZES = { "1x": SESSION_CHARS, "10x": SESSION_CHARS * 10, "100x": SESSION_CHARS * 100 };
@@ -42,7 +42,7 @@ for (const [name, host, extension] of [
 ]) {
   const sizes = host === "pi" && extension === false ? {} : SIZES;
   test.for([["2 KB"], ...Object.entries(sizes)])(`${name}, %s`, async ([size, chars]) => {
-    const world = await makeWorld({ host, window: 1e6, messages: chars ? history(chars) : synthetic(2000) });
+    const world = await makeWorld({ host, window: 1e6, messages: chars ? history(chars) : WIDE[size]() });
     const running = await world.start({ extension });
     await measure(name, size, world.provider, chars && (() => running.compact()), (text) => running.prompt(text));
   });

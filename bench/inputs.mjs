@@ -50,7 +50,7 @@ const minified = (pick, count) =>
   times(count, () => `function ${pick(LETTERS, 2)}(e,t){return e.${pick(LETTERS, 5)}?t[${pick("0123456789", 2)}]:!1};`);
 
 export const WIDE = {
-  "2 KB": () => synthetic(60_000).slice(0, 2),
+  "2 KB": () => synthetic(1000),
   "1x": () => synthetic(SESSION_CHARS, 2),
   "10x": () => synthetic(SESSION_CHARS * 10, 3),
   "100x": () => synthetic(SESSION_CHARS * 100, 4),

@@ -34,7 +34,7 @@ async function inputs() {
   for (const [name, make] of Object.entries(WIDE)) {
     const messages = make();
     const [theirs, bun] = await race(
-      name === "100x" ? 1 : 3,
+      { "2 KB": 51, "100x": 1 }[name] ?? 5,
       () => peer.compact(messages, { model }),
       () => ours(messages),
     );

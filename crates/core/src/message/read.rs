@@ -34,7 +34,8 @@ fn parse_arguments(json: &str) -> Option<Value> {
 impl From<Value> for Message {
     fn from(value: Value) -> Self {
         let mut fields = Fields::of(value);
-        let mut message = Self::default();
+        // Most have one part, and room for four would weigh as much as their text.
+        let mut message = Self { parts: Vec::with_capacity(1), aborted: false };
         if fields.is("excludeFromContext", true) {
             return message;
         }
@@ -66,6 +67,7 @@ impl From<Value> for Message {
                 message.say(Voice::Host, fields.rest());
             }
         }
+        message.parts.shrink_to_fit();
         message
     }
 }

@@ -115,7 +115,9 @@ impl Transcript {
             rayon::join(|| turns.par_chunks(32).map(print).collect::<Result<Vec<_>>>(), || Source::of(messages));
         let mut whole =
             Self { message_turns, last_turn: first_turn + turns.len() as u32 - 1, source, ..Self::default() };
-        for part in parts? {
+        let parts = parts?;
+        whole.entries.reserve_exact(parts.iter().map(|part| part.entries.len()).sum());
+        for part in parts {
             whole.task_list = part.task_list.map(|entry| whole.entries.len() + entry).or(whole.task_list);
             whole.entries.extend(part.entries);
             whole.files.extend(part.files);
