@@ -28,6 +28,8 @@ export interface Budget {
 	frames?: number;
 	/** Bytes of base64 in all images. Default 3,000,000. */
 	bytes?: number;
+	/** Tokens of text, once it stands in for missing frames. Default: all that the frames leave of `tokens`. */
+	text?: number;
 }
 /** What you know of a route that the built-in tables do not. */
 export interface Route {
