@@ -133,6 +133,7 @@ test("a secret is masked wherever a message can hold it, and a broad pattern mix
     result("b", ["second", { type: "resource", id: secret, resource: { type: secret, [secret]: 1 } }, { [secret]: 1 }]),
     result("a", ["first", { type: "json", [secret]: 1 }, { type: secret, source: { type: "base64", data: secret } }]),
     { role: "user", content: 'hunt\u001b[1mer"2\r\u001b[2K' },
+    { role: "user", content: JSON.stringify({ secret }) },
     { role: "other", id: secret, state: { role: secret } },
   ];
   const text = textOf(await compact(messages, { force: true, secrets: [secret, /\w{20,}/] }));
@@ -142,11 +143,18 @@ test("a secret is masked wherever a message can hold it, and a broad pattern mix
 
 test("masking keeps the value of each key that it hides, and the digits of a long number", async () => {
   const byMail = Object.fromEntries(Array.from({ length: 5000 }, (_, n) => [`u${n}@example.test`, n]));
-  const messages = [...exchange("", byMail), ...exchange("", '{"id":123456789012345678901234}')];
+  const messages = [...exchange("", byMail), ...exchange("", '{"id":123456789012345678901234,"to":"a@example.test"}')];
   const { checkpoint } = await compact(messages, { force: true, secrets: [/\w+@example\.test/] });
   const text = (await recallAll(checkpoint, { action: "read" })).join("");
   expect(text.match(/^\[masked\]\S*: \d+$/gm)).toHaveLength(5000);
   expect(text).toContain("123456789012345678901234");
+});
+
+test("a route's limit holds in a replay for the same model, and lapses for another", async () => {
+  const { checkpoint } = await compact(session(3, 200_000), { model, route: { maxImages: 2 } });
+  const frames = async (options) => framesOf(await replay(checkpoint, options)).length;
+  expect([await frames({}), await frames({ model })]).toEqual([2, 2]);
+  expect(await frames({ model: { id: "claude-mythos-5" } })).toBeGreaterThan(2);
 });
 
 test("a secret that is learnt later is masked from then on", async () => {

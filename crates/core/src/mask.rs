@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 use unicode_normalization::UnicodeNormalization;
 
-use crate::message::KNOWN_FIELDS;
+use crate::message::{KNOWN_FIELDS, parse_arguments};
 use crate::transcript::{resolve_terminal, resolve_written};
 use crate::{Error, Result};
 
@@ -53,9 +53,11 @@ impl Mask {
         for (index, secret) in secrets.iter().enumerate() {
             match secret {
                 Secret::Literal(text) if text.is_empty() => {}
-                // Printing composes accents and drops the CR of CRLF, so those spellings are hidden too.
+                // Printing composes accents and drops the CR of CRLF, and tools print JSON. Hide those spellings too.
                 Secret::Literal(text) => {
                     let unix = text.replace("\r\n", "\n");
+                    let json = Value::from(text.as_str()).to_string();
+                    literals.push(json[1..json.len() - 1].to_owned());
                     literals.extend([text.clone(), unix.replace('\n', "\r\n"), unix.nfc().collect()]);
                 }
                 Secret::Pattern { source, flags } => patterns.push(
@@ -152,7 +154,7 @@ impl Mask {
                     }
                 }
                 // An unknown block is shown as JSON, keys and all.
-                self.apply_to_keys(fields, &KNOWN_FIELDS);
+                self.apply_to_keys(fields, KNOWN_FIELDS);
             }
             _ => self.apply_to_data(block),
         }
@@ -160,6 +162,10 @@ impl Mask {
 
     /// Arguments that are still JSON text would hide a secret behind their escapes.
     fn apply_to_arguments(&self, arguments: &mut Value) {
+        // Text that parsing would round is masked as it is, which mostly leaves no need to parse it.
+        if arguments.as_str().is_some_and(|json| parse_arguments(json).is_none()) {
+            self.apply_to_data(arguments);
+        }
         if let Some(parsed) = arguments.as_str().and_then(|json| serde_json::from_str::<Value>(json).ok()) {
             let mut masked = parsed.clone();
             self.apply_to_data(&mut masked);

@@ -84,7 +84,11 @@ impl Options {
     /// Fills what is left out from earlier options. A shape, size or route chosen for one model never passes to another.
     pub fn or(self, earlier: &Self) -> Self {
         let earlier = earlier.clone();
-        let reader = if self.model.is_some() { Self::default() } else { earlier.clone() };
+        let name = |model: &Model| (model.id.clone(), model.provider.clone());
+        let is_same = self.model.as_ref().map(name) == earlier.model.as_ref().map(name);
+        let restates = self.shape.is_some() || self.frame_size.is_some() || self.route.is_some();
+        let keeps = self.model.is_none() || (is_same && !restates);
+        let reader = if keeps { earlier.clone() } else { Self::default() };
         Self {
             model: self.model.or(reader.model),
             shape: self.shape.or(reader.shape),

@@ -125,7 +125,8 @@ impl Layout {
             lines.push(self.line(row, 0, top_px));
             top_px += height_px;
         }
-        top_px = top_px.max((BANNER_CHARS * Self::digit_px(&self.face)).div_ceil(self.edge_px) * self.shape.pitch) + 1;
+        let row_px = self.shape.pitch.max((self.face.ascent_px + self.face.descent_px) as u32);
+        top_px = top_px.max((BANNER_CHARS * Self::digit_px(&self.face)).div_ceil(self.edge_px) * row_px) + 1;
         let mut placed = rows.placed;
         placed.iter_mut().for_each(|sign| sign.effect = Effect::Inverse);
 

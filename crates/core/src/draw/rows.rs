@@ -143,9 +143,13 @@ impl<'a> Rows<'a> {
         self.put(sign, sign.glyph(self.face).advance_px);
     }
 
-    /// An underline or a banner would show a stretched space as a hole.
+    /// Whether signs may be moved apart. An underline or a banner would show that as a hole.
+    fn stretches(&self) -> bool {
+        self.face.cell_px().is_none() && self.effect == Effect::None
+    }
+
     fn snap_px(&self) -> u32 {
-        if self.face.cell_px().is_none() && self.effect == Effect::None { SNAP_PX } else { 1 }
+        if self.stretches() { SNAP_PX } else { 1 }
     }
 
     fn snap(&mut self) {
@@ -223,7 +227,7 @@ impl<'a> Rows<'a> {
     fn put_ascii(&mut self, end: usize, word_start: &mut Option<Cursor>) {
         let bytes = &self.text.as_bytes()[self.at..end];
         let (pen, effect, snap_px) = (self.pen, self.effect, self.snap_px() - 1);
-        let tracking_px = if self.face.cell_px().is_none() { TRACKING_PX } else { 0 };
+        let tracking_px = if self.stretches() { TRACKING_PX } else { 0 };
         let (signs, mut x_px, mut word, mut last_class) = (self.placed.len(), self.x_px, 0, 0);
         for (index, &byte) in bytes.iter().enumerate() {
             let advance_px = u32::from(self.face.ascii_advance_px[usize::from(byte)]);

@@ -6,11 +6,13 @@ mod pixel;
 
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
+use unicode_normalization::UnicodeNormalization;
 use unicode_properties::{GeneralCategory, UnicodeGeneralCategory};
 
 pub(crate) use self::marks::Mark;
 use self::pixel::Table;
 use crate::shape::{Font, Shape};
+use crate::transcript::needs_shaping;
 
 /// A drawn character. Its bitmap starts at the pen and may reach a little past its advance.
 #[derive(Clone, Debug, Default)]
@@ -130,7 +132,7 @@ impl Face {
         &self.marks[mark as usize]
     }
 
-    /// The glyph of a character, unless it would be invisible, look like a mark, or is in no font.
+    /// The glyph of a character, unless it would be invisible, garble its word, look like a mark, or is in no font.
     pub fn glyph(&self, c: char) -> Option<&Glyph> {
         let block = self.blocks.get(c as usize >> 8)?.get_or_init(|| vec![OnceLock::new(); 256].into());
         block[c as usize & 0xFF].get_or_init(|| self.draw(c)).as_ref()
@@ -142,7 +144,7 @@ impl Face {
             c.general_category(),
             Control | Format | LineSeparator | ParagraphSeparator | PrivateUse | Unassigned
         );
-        if unprintable || Mark::LOOK_ALIKES.contains(c) {
+        if unprintable || Mark::LOOK_ALIKES.contains(c) || needs_shaping(c.encode_utf8(&mut [0; 4])) {
             return None;
         }
         if c == ' ' {
@@ -156,7 +158,10 @@ impl Face {
             Font::Unifont => Table::UNIFONT,
         };
         let wide = if roomy { Table::UNIFONT } else { Table::CJK_12 };
-        let outline = (font == Font::Sans).then(|| outline::glyph(c, size_px)).flatten();
+        // Small outlines blur one accent into another. The pixel font's letters are as high, and keep them apart.
+        let is_accented = || std::iter::once(c).nfd().count() > 1 && narrow.glyph(c, cell_px).is_some();
+        let outlined = font == Font::Sans && !(size_px < 12.0 && is_accented());
+        let outline = outlined.then(|| outline::glyph(c, size_px)).flatten();
         let glyph =
             outline.or_else(|| [narrow, wide, Table::UNIFONT].iter().find_map(|table| table.glyph(c, cell_px)))?;
         let glyph = glyph.trimmed();

@@ -7,13 +7,13 @@ const BOOKKEEPING: [&str; 5] = ["role", "type", "timestamp", "display", "attribu
 
 /// Every field that we read. Masking leaves these names alone.
 #[rustfmt::skip]
-pub(crate) const KNOWN_FIELDS: [&str; 48] = [
-    "arguments", "attribution", "cancelled", "code", "command", "content", "customType", "data", "errorMessage",
-    "excludeFromContext", "exitCode", "files", "fullOutputPath", "function", "function_call", "id", "image", "images",
-    "input", "intent", "isError", "is_error", "name", "namespace", "output", "parts", "path", "result",
-    "retryRecovery", "role", "skippedReason", "source", "stopDetails", "stopReason", "summary", "synthetic", "text",
-    "thinking", "thought", "toolCallId", "toolName", "tool_call_id", "tool_calls", "tool_use_id", "truncated", "type",
-    "useless", "mimeType",
+pub(crate) const KNOWN_FIELDS: &[&str] = &[
+    "arguments", "attribution", "cancelled", "code", "command", "content", "customType", "data", "error",
+    "errorMessage", "excludeFromContext", "exitCode", "files", "fullOutputPath", "function", "function_call", "id",
+    "image", "images", "input", "intent", "isError", "is_error", "message", "mimeType", "name", "namespace", "output",
+    "parts", "path", "refusal", "result", "retryRecovery", "role", "skippedReason", "source", "stopDetails",
+    "stopReason", "summary", "synthetic", "text", "thinking", "thought", "toolCallId", "toolName", "tool_call_id",
+    "tool_calls", "tool_use_id", "truncated", "type", "useless",
 ];
 
 pub(super) fn names_thinking(name: &str) -> bool {
@@ -46,6 +46,10 @@ impl Fields {
     pub fn is(&self, key: &str, value: impl PartialEq<Value>) -> bool {
         debug_assert!(KNOWN_FIELDS.contains(&key), "{key}");
         self.0.get(key).is_some_and(|field| value == *field)
+    }
+
+    pub fn has(&self, key: &str) -> bool {
+        self.0.get(key).is_some_and(|field| !field.is_null() && *field != false)
     }
 
     pub fn list(&mut self, keys: &[&str]) -> Vec<Value> {

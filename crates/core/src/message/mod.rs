@@ -10,6 +10,7 @@ use serde_json::Value;
 pub(crate) use self::fields::KNOWN_FIELDS;
 pub use self::json::{lines, parse_line, read_messages};
 pub use self::read::OWN_WORDS;
+pub(crate) use self::read::parse_arguments;
 
 /// Who wrote a text.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

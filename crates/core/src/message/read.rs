@@ -11,7 +11,7 @@ use super::{Call, Image, Message, Output, Part, Voice};
 pub const OWN_WORDS: &str = "at the output limit, truncated by the host, cancelled, exit code, bash python attach";
 
 /// Where a message holds its blocks.
-const CONTENT: [&str; 3] = ["content", "parts", "text"];
+const CONTENT: [&str; 5] = ["content", "parts", "text", "message", "refusal"];
 
 /// An image that is only an address is shown as any unknown block is, which keeps the address.
 fn is_image(kind: &str, block: &Map<String, Value>) -> bool {
@@ -19,7 +19,7 @@ fn is_image(kind: &str, block: &Map<String, Value>) -> bool {
 }
 
 /// Parses arguments that are JSON text, unless that would round a long number such as an id.
-fn parse_arguments(json: &str) -> Option<Value> {
+pub(crate) fn parse_arguments(json: &str) -> Option<Value> {
     fn is_exact(value: &Value) -> bool {
         match value {
             Value::Object(fields) => fields.values().all(is_exact),
@@ -88,7 +88,7 @@ impl Message {
 
     /// Words under a name that we do not know are shown as JSON.
     fn read_words(&mut self, mut fields: Fields, voice: Voice) {
-        if CONTENT.iter().any(|key| fields.0.contains_key(*key)) {
+        if CONTENT.iter().any(|key| fields.has(key)) {
             self.read_content(&mut fields, voice);
         } else {
             self.say(voice, fields.rest());
@@ -167,7 +167,7 @@ impl Message {
     }
 
     fn read_result(&mut self, mut fields: Fields) {
-        let failed = fields.is("isError", true) || fields.is("is_error", true);
+        let failed = fields.is("isError", true) || fields.is("is_error", true) || fields.has("error");
         let mut output = Output {
             call_id: fields.text(&["toolCallId", "tool_call_id", "tool_use_id"]),
             tool: fields.text(&["toolName", "name"]),
@@ -177,7 +177,7 @@ impl Message {
         };
         // Whatever a tool returns is its output, even a block that looks like a call or a reply.
         let (mut texts, mut images) = (Vec::new(), Vec::new());
-        for block in fields.list(&["content", "output", "result", "text"]) {
+        for block in fields.list(&["content", "output", "result", "text", "error"]) {
             let kind = block["type"].as_str().unwrap_or("text");
             match block {
                 Value::String(text) => texts.push(text),

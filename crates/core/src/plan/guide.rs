@@ -28,8 +28,9 @@ pub(super) fn guide(style: &Style, recall_tool: Option<&str>, shape: Option<&Sha
     add(
         true,
         "There, rows wrap freely and only a return arrow ends a line. Entry labels are white on black and notes are \
-         underlined. A white-on-dark number starts a new line indented by that many spaces, or tabs with t, after any diff sign. Small \
-         brackets and right arrows are spaces and tabs, and U+ gives a character's code.",
+         underlined. A white-on-dark number starts a new line indented by that many spaces, or tabs with t, after any \
+         diff sign; a context line's blank sign counts as a space. Small brackets and right arrows are spaces and \
+         tabs, and U+ gives a character's code.",
     );
     add(dim, "Tool output is grey.");
     add(shape.ink == Tint::Sentence, "Colour changes with each sentence and means nothing else.");

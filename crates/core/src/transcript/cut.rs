@@ -27,6 +27,12 @@ fn whole(styled: &Styled, offset: usize, forward: bool) -> usize {
     found.ok().flatten().unwrap_or(offset)
 }
 
+/// The diff sign of the line that holds an offset, or a space.
+fn sign_at(text: &str, offset: usize) -> char {
+    let line = &text[text[..offset].rfind('\n').map_or(0, |at| at + 1)..];
+    line.chars().next().filter(|c| matches!(c, '+' | '-')).unwrap_or(' ')
+}
+
 impl Cut {
     /// Keeps the first `head` and the last `tail` characters. `None` when that saves nothing.
     pub fn new(styled: &Styled, head: usize, tail: usize) -> Option<Self> {
@@ -49,6 +55,12 @@ impl Cut {
         let mut kept = Styled::from(String::with_capacity(styled.len() - self.gone.len() + 2 * NOTE_BYTES));
         kept.append(styled, 0..self.gone.start, None);
         kept.push_note(&format!("[{count} chars cut, turn {turn}]"), count);
+        // In a diff, the rest of a `+` line must not pass for the rest of a `-` line.
+        let text = styled.text();
+        let sign = sign_at(text, self.gone.end);
+        if self.gone.end < text.len() && sign != sign_at(text, self.gone.start) {
+            kept.push(&if text[..self.gone.end].ends_with('\n') { "\n".into() } else { format!("\n{sign}...") }, None);
+        }
         kept.append(styled, self.gone.end..styled.len(), None);
         kept
     }

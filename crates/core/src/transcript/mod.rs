@@ -154,8 +154,6 @@ impl Transcript {
     }
 
     fn add_turn(&mut self, turn: &Turn, style: &Style) {
-        let is_shown =
-            |item: &&Item| !matches!(item, Item::Exchange { output: Some(Output { useless: true, .. }), .. });
         let calls = turn.items.iter().filter(is_shown).filter(|item| matches!(item, Item::Exchange { .. })).count();
         let by_user = turn.items.iter().all(|item| matches!(item, Item::Text(Voice::User, _) | Item::Image(_)));
         let mut call_number = 0;
@@ -236,6 +234,10 @@ impl Transcript {
     }
 }
 
+fn is_shown(item: &&Item) -> bool {
+    !matches!(item, Item::Exchange { output: Some(Output { useless: true, .. }), .. })
+}
+
 fn image_note(image: &Image) -> Styled {
     let size = image.inspect().map(|(width, height, _)| format!(" {width}x{height}")).unwrap_or_default();
     let mut note = Styled::default();
@@ -244,7 +246,10 @@ fn image_note(image: &Image) -> Styled {
 }
 
 fn newest_pictures(turns: &[Turn]) -> Vec<Picture> {
-    let newest_first = turns.iter().rev().flat_map(|turn| turn.items.iter().rev().map(move |item| (turn.number, item)));
+    let newest_first = turns
+        .iter()
+        .rev()
+        .flat_map(|turn| turn.items.iter().filter(is_shown).rev().map(move |item| (turn.number, item)));
     let images = newest_first.flat_map(|(turn, item)| {
         let images = match item {
             Item::Image(image) => std::slice::from_ref(image),

@@ -139,9 +139,10 @@ impl vte::Perform for Screen {
         let count = params.iter().next().map_or(0, |param| param[0]);
         match action {
             'G' if count <= 1 && self.erases => self.carriage_return(),
+            'D' if self.erases && usize::from(count) >= self.shown.len() - self.start => self.carriage_return(),
             'C' => self.shown.extend((0..count.clamp(1, MAX_CURSOR_MOVE)).map(|_| ' ')),
             // Texts at two places of the screen must not run together.
-            'A' | 'B' | 'E'..='H' | 'd' | 'f' if self.shown.len() > self.start => self.shown.push(' '),
+            'A' | 'B' | 'D'..='H' | 'd' | 'f' if self.shown.len() > self.start => self.shown.push(' '),
             'K' if self.erases => {
                 if count > 0 {
                     self.shown.truncate(self.start);

@@ -159,3 +159,14 @@ fn frames_match_the_reference_images() {
         assert!(decode(png) == decode(std::fs::read(&path).unwrap()), "{shape}");
     }
 }
+
+#[test]
+fn a_pitch_lower_than_the_type_still_fits_the_banner() {
+    let messages = crate::sessions::session(1, 200).0;
+    for size in [12, 13, 14] {
+        let given = json!({ "model": { "id": FABLE }, "shape": { "font": "sans", "size": size, "pitch": size } });
+        assert!(
+            plan_batches(&[&messages], given, snapcompact_core::Drawing::Always).unwrap().frames.unwrap().len() > 1
+        );
+    }
+}

@@ -51,6 +51,8 @@ fn what_a_terminal_shows_alike_prints_alike() {
         ("\u{FEFF}first", "first"),
         ("Receiving:  9% (9/99), 1 KiB/s\rReceiving: 50% (49/99), 2 MiB/s", "Receiving: 50% (49/99), 2 MiB/s"),
         ("-\r\\\r|\rdone", "done"),
+        ("1%\u{1B}[1000D2%\u{1B}[1000D100%", "100%"),
+        ("n=1\u{1B}[1D2", "n=1 2"),
         ("passed 10\u{1B}[2;1H20 failed\u{1B}[30G7", "passed 10 20 failed 7"),
         ("waiting\r\u{1B}[Kready", "ready"),
         ("waiting\u{1B}[2K\u{1B}[1Gready", "ready"),
@@ -179,4 +181,45 @@ fn different_calls_print_differently() {
 #[test]
 fn a_variation_selector_prints_nothing() {
     assert!(draw("⚠\u{FE0F} hot", "sans15") == draw("⚠ hot", "sans15"));
+}
+
+#[test]
+fn text_after_a_cut_keeps_its_own_diff_sign() {
+    let pad = "word ".repeat(120);
+    let edit = json!({ "oldText": format!("{pad}optional"), "newText": format!("{pad}required") });
+    for messages in [exchange("edit", edit, ""), bash(&format!("-{0}{0}optional\n+{0}{0}required", pad))] {
+        let text = entries(&messages);
+        assert!(
+            text.contains("turn 1]\n+...")
+                && text.lines().any(|line| line.starts_with('+') && line.ends_with("required"))
+        );
+    }
+}
+
+#[test]
+fn each_accent_of_a_letter_looks_different() {
+    for shape in ["sans9", "sans13", "sans15", "8on22-bw"] {
+        for letters in [
+            "aàáâãäåāăąǎạảấầ",
+            "AÀÁÂÃÄÅĀĂ",
+            "eèéêëēėęěẹẻẽếệ",
+            "iìíîïīįıỉị",
+            "oòóôõöøōőơọỏốồ",
+            "uùúûüūůűưụủ",
+            "cçćč",
+            "nñńň",
+            "ийеё",
+        ] {
+            let drawn: Vec<_> = letters.chars().map(|c| draw(&c.to_string(), shape)).collect();
+            for (index, c) in letters.chars().enumerate() {
+                assert!(!drawn[..index].contains(&drawn[index]), "{c} in {shape}");
+            }
+        }
+    }
+}
+
+#[test]
+fn a_letter_that_needs_shaping_is_drawn_as_its_code() {
+    let dark = |text: &str| draw(text, "8on16-bw").colours.iter().filter(|colour| **colour == [0; 3]).count();
+    assert!(dark("ש") - dark("x") > "U+05E9".len() * 8 * 13 / 2);
 }

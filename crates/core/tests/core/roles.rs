@@ -115,6 +115,7 @@ fn the_newest_four_images_are_carried_and_all_are_marked() {
     let shows = |data: &str| json!({ "role": "user", "content": [{ "type": "image", "data": data, "mimeType": "image/jpeg" }] });
     let mut messages = vec![shows(data.as_str()); 6];
     messages.push(shows("not an image"));
+    messages.push(json!({ "role": "toolResult", "useless": true, "content": shows(data.as_str())["content"] }));
     let carried = |plan: &snapcompact_core::Plan| -> Vec<_> {
         let pictures =
             plan.blocks.iter().filter_map(|block| if let Block::Picture(p, _) = block { Some(p) } else { None });
@@ -143,8 +144,12 @@ fn loose_forms_keep_their_words_and_hide_their_thinking() {
         { "role": "user", "content": [{ "type": "image_url", "image_url": "https://example.test/a.png" }] },
         { "role": "reasoning", "content": "canary" },
         { "role": "bot", "reasoning_content": "canary" },
+        { "role": "assistant", "content": null, "refusal": "I cannot" },
+        { "role": "tool", "name": "f", "error": "boom" },
+        { "role": "user", "content": null, "message": "hello" },
     ]));
     let expected = "¶1 user: one\n¶2 user: two\n¶3 user: {\"prompt\":\"three\"}\n¶4 ai: four\n¶5 call: five\n¶out: six\n\
-        ¶6 note: (image_url) {\"image_url\":\"https://example.test/a.png\"}\n¶8 note: (bot)";
+        ¶6 note: (image_url) {\"image_url\":\"https://example.test/a.png\"}\n¶8 note: (bot)\n\
+        ¶9 ai: I cannot\n¶10 failed: (f) boom\n¶11 user: hello";
     assert_eq!(text, expected);
 }
