@@ -80,7 +80,7 @@ export function obstacle(method: Method, abilities: Abilities, options: CompactO
     const { vision } = resolveShape(options.model);
     if (method !== "snapcompact") return undefined;
     if (!vision) return `${options.model?.id} takes no images`;
-    return abilities.noFrames ?? (options.budget?.frames === 0 ? "no image fits beside the live ones" : undefined);
+    return abilities.noFrames ?? (options.budget?.frames === 0 ? "the request has no room for a frame" : undefined);
   } catch (error) {
     return reasonOf(error);
   }

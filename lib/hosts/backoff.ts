@@ -1,8 +1,10 @@
 /** Learns from a route's replies what it really takes and bills, so that a wrong table never jams a session. */
 import { MIN_TOKENS } from "../chain/budget.js";
+import { type Fault, faultOf } from "../chain/fault.js";
 import type { Usage } from "../evaluation/types.js";
 import type { Json } from "../session/entry.js";
 import type { Budget } from "../types.js";
+import { grouped } from "../viewer/wording.js";
 import type { Reply } from "./agent/api.js";
 
 /** What the extension put into a request. */
@@ -16,13 +18,6 @@ export interface Sent {
   window: number;
 }
 
-/** Nothing in the request caused these. */
-const UNRELATED =
-  /\b(401|402|403|404|429|529)\b|overloaded|rate.?limit|quota|billing|credit|api.?key|unauthori[sz]ed|ECONNREFUSED|ENOTFOUND|EAI_AGAIN/i;
-const OVERSIZE = /\b413\b|too.(long|large|many tokens)|exceed|context.(length|window|size)|maximum prompt/i;
-const IMAGES = /\b(image|vision|multimodal|media)/i;
-const REFUSED = /\b(400|415|422)\b|refus/i;
-
 /** Estimates of text are off by up to about this much, so a smaller difference says nothing of the frames. */
 const SURCHARGE_NOISE = 1.2;
 const MAX_SURCHARGE = 8;
@@ -30,7 +25,10 @@ const MAX_SURCHARGE = 8;
 /** The archive's least share of a request from which its price can be told. */
 const TELLING_SHARE = 0.25;
 
-type Fault = "size" | "images" | "unclear";
+/** Overflows in a row that halve the archive, before its frames are suspected. */
+const HALVINGS = 2;
+
+const half = (tokens: number): number => Math.max(MIN_TOKENS, Math.floor(tokens / 2));
 
 /** What the provider counted for a reply and its request, or 0. */
 export function billedTokens(reply: Json | undefined): number {
@@ -46,12 +44,14 @@ export class Backoff {
   /** The last request that was answered, with what it was billed. */
   answered?: Sent & { billed: number };
   #pending?: Sent;
-  /** The most images that a request has carried and still been answered. */
-  #provenImages = 0;
-  #unclearFailures = 0;
+  /** The most images that a request has carried and still been answered, since the last compaction. */
+  #provenImages?: number;
+  /** The smallest request that overflowed, by our estimate. */
+  #ceiling = Number.POSITIVE_INFINITY;
+  /** Since the last answer. */
+  #failures = 0;
+  #steps = 0;
   #capIsGuess = false;
-  /** No request has been answered under the cap yet. */
-  #unconfirmed = false;
   #retryDue = false;
 
   sending(sent: Sent | undefined): void {
@@ -66,10 +66,16 @@ export class Backoff {
     return due;
   }
 
-  /** An outage looks like a rejection, so a cap from unclear errors lasts only until the next compaction. */
-  compacting(): void {
-    if (this.#capIsGuess) this.cap = {};
+  /**
+   * A cap from failures that may have been chance ends here. After an overflow, the new archive gets half of what the
+   * real window leaves beside the `rest` of the request, however small the old one had to be.
+   */
+  compacting(rest: number): void {
+    const stillFailing = this.#steps > 0 ? this.cap.tokens : undefined;
+    const tokens = Number.isFinite(this.#ceiling) ? half(this.#ceiling - rest) : stillFailing;
+    this.cap = { tokens, frames: this.#capIsGuess ? undefined : this.cap.frames };
     this.#capIsGuess = false;
+    this.#provenImages = undefined;
     this.answered = undefined;
   }
 
@@ -81,11 +87,19 @@ export class Backoff {
     const isEmpty = reply.content.every(({ type, text }) => type === "text" && !text?.trim());
     if (reply.stopReason !== "error" && !isEmpty) return this.#succeeded(sent, reply);
     const error = reply.errorMessage ?? "";
-    const fault = this.#faultOf(sent, error);
-    if (!fault || !this.#stepDown(sent, fault)) return undefined;
+    const fault = faultOf(error);
+    // A request that was too large by our own count is for the host to compact.
+    if (!fault || (fault === "tokens" && sent.total > sent.window)) return undefined;
+    if (fault === "tokens") this.#ceiling = Math.min(this.#ceiling, sent.total);
+    this.#failures++;
+    if (!this.#isEvidence(sent, fault) || !this.#stepDown(sent, fault)) return undefined;
     // The host retries server errors itself, and the user may have stopped that.
-    this.#retryDue = !this.#capIsGuess;
-    const form = this.cap.frames === 0 ? "as text" : "in fewer frames";
+    this.#retryDue = fault !== "unclear";
+    const fewer =
+      fault === "tokens" || sent.images === 0
+        ? `in at most ${grouped(this.cap.tokens ?? 0)} tokens`
+        : "in fewer frames";
+    const form = this.cap.frames === 0 && sent.images > 0 ? "as text" : fewer;
     const outcome = error ? `failed (${error.slice(0, 200)})` : "got an empty reply";
     return `A request ${outcome}. History now goes ${form}; \`/snapcompact on\` tries the full size again.`;
   }
@@ -93,9 +107,10 @@ export class Backoff {
   #succeeded(sent: Sent, reply: Reply): undefined {
     const billed = billedTokens(reply);
     const input = billed - reply.usage.output;
-    this.#provenImages = Math.max(this.#provenImages, sent.images);
-    this.#unclearFailures = 0;
-    this.#unconfirmed = false;
+    this.#provenImages = Math.max(this.#provenImages ?? 0, sent.images);
+    if (sent.total >= this.#ceiling) this.#ceiling = Number.POSITIVE_INFINITY;
+    this.#failures = 0;
+    this.#steps = 0;
     // The first request after a compaction holds the least other text.
     if (!this.answered && input > 0 && sent.archive >= TELLING_SHARE * sent.total) {
       const factor = 1 + (input - sent.total) / sent.archive;
@@ -105,30 +120,34 @@ export class Backoff {
     return undefined;
   }
 
-  #faultOf(sent: Sent, error: string): Fault | undefined {
-    if (UNRELATED.test(error)) return undefined;
-    if (IMAGES.test(error)) return "images";
-    // A request that was too large by our own count is for the host to compact.
-    if (OVERSIZE.test(error)) return sent.total <= sent.window ? "size" : undefined;
-    if (sent.images > 0 && sent.images <= this.#provenImages) return undefined;
-    // One server error is no evidence.
-    return error === "" || REFUSED.test(error) || ++this.#unclearFailures > 1 ? "unclear" : undefined;
+  /** Whether this archive was accepted before, with as many images. */
+  #isProven({ images }: Sent): boolean {
+    return images <= (this.#provenImages ?? -1);
   }
 
-  /** Half the frames, then none, then (for size alone) less text. False when nothing is left to try. */
+  /** One server error is no evidence, nor is one failure of a proven archive: the newer turns are likelier to blame. */
+  #isEvidence(sent: Sent, fault: Fault): boolean {
+    if (fault === "images" || fault === "bytes") return true;
+    if (fault === "unclear") return this.#failures > 1 && (this.#steps > 0 || !this.#isProven(sent));
+    return this.#failures > 1 || !this.#isProven(sent);
+  }
+
+  /** Half the frames, then none; or for size, half the tokens again and again. False when nothing is left to try. */
   #stepDown(sent: Sent, fault: Fault): boolean {
-    const tokens = fault === "size" ? Math.max(MIN_TOKENS, Math.floor(sent.archive / 2)) : this.cap.tokens;
-    if (sent.images > 0) {
-      this.cap = { tokens, frames: this.cap.frames === undefined ? Math.floor(sent.images / 2) : 0 };
-    } else if (fault === "size" && sent.archive > MIN_TOKENS) {
-      this.cap = { tokens: Math.max(MIN_TOKENS, Math.floor(sent.archive / 4)), frames: 0 };
+    const shrinks = sent.archive > MIN_TOKENS && (fault === "tokens" || (fault === "bytes" && sent.images === 0));
+    if (shrinks && (this.#steps < HALVINGS || sent.images === 0)) {
+      this.cap = { ...this.cap, tokens: half(sent.archive) };
+    } else if (sent.images > 0 && (fault !== "tokens" || sent.archive > 0)) {
+      // A host answers a 413 by compacting, which gains nothing if text takes the place of the frames.
+      const tokens = fault === "bytes" && this.#steps === 0 && sent.archive > 0 ? half(sent.archive) : this.cap.tokens;
+      this.cap = { tokens, frames: this.#steps === 0 ? Math.floor(sent.images / 2) : 0 };
+      this.#capIsGuess = fault === "unclear" || fault === "tokens" || (fault === "refused" && this.#isProven(sent));
     } else {
-      // Text fails as well, so the frames were not the cause.
-      if (this.#unconfirmed) this.cap = {};
+      // The least that we can send fails as well, so we were not the cause.
+      if (this.#steps > 0) [this.cap, this.#ceiling, this.#steps] = [{}, Number.POSITIVE_INFINITY, 0];
       return false;
     }
-    this.#unconfirmed = true;
-    this.#capIsGuess = fault === "unclear" && this.#unclearFailures > 0;
+    this.#steps++;
     return true;
   }
 }

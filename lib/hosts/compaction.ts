@@ -16,11 +16,9 @@ import { ask } from "./agent/agent.js";
 import type { CompactEvent, Preparation, SessionEntry } from "./agent/api.js";
 import type { Source } from "./archives.js";
 import { billedTokens } from "./backoff.js";
-import { masked } from "./masking.js";
 import { nativeArchive } from "./native.js";
 import { type ArchiveRecord, headline, summaryWith } from "./record.js";
 import { budgetFor } from "./replaying.js";
-import type { Session } from "./session.js";
 import type { Situation } from "./situation.js";
 
 export type Answer = { compaction: Json } | { cancel: true } | undefined;
@@ -137,7 +135,8 @@ async function entryFor(situation: Situation, made: Made, tokensBefore: number):
     surcharge: surcharge > 1 ? { route: session.route, factor: surcharge } : undefined,
   };
   const heading = headline(archive, tokensBefore, tokensAfter);
-  const isNative = session.agent.ownChain() !== undefined && !session.secrets.mask;
+  // OMP would replay them to any model, and under any later masking.
+  const isNative = session.agent.ownChain() !== undefined && !session.secrets.mask && !options.includeThinking;
   const preserveData = isNative ? nativeArchive(archive, options.budget.tokens) : undefined;
   const entry = { shortSummary: heading, details: { snapcompact: record }, preserveData };
   if (preserveData) return { ...entry, summary: heading };
@@ -156,6 +155,7 @@ function isBilled(branch: SessionEntry[]): boolean {
 async function runMethods(situation: Situation, { preparation, branchEntries, signal }: CompactEvent): Promise<Answer> {
   const { session, timeline, fixed } = situation;
   const { cut, kept } = await chooseCut(situation, timeline.positionOf(preparation.firstKeptEntryId));
+  session.backoff.compacting(fixed + kept.tokens);
   const surcharge = session.backoff.surcharge ?? situation.surchargeOf(timeline.archive);
   const budget = situation.budget(situation.allowance({ fixed, kept: kept.tokens }, surcharge), kept);
   const { outcome, options } = await retire(situation, cut, async (source) => {
@@ -188,7 +188,6 @@ export async function beforeCompact(situation: Situation, event: CompactEvent): 
   const { preparation, customInstructions } = event;
   const isChosen = (preparation.settings.strategy ?? "snapcompact") === "snapcompact";
   if (!enabled || !isChosen || customInstructions?.trim()) return stepAside(situation, preparation);
-  session.backoff.compacting();
   try {
     return await runMethods(situation, event);
   } catch (error) {
@@ -199,14 +198,4 @@ export async function beforeCompact(situation: Situation, event: CompactEvent): 
     session.warnOnce(error.message);
     return { cancel: true };
   }
-}
-
-/** For when nothing of ours can run. OMP's own drawing would print the secrets that it masks everywhere else. */
-export function declineSafely({ secrets }: Session, preparation: Preparation): Answer {
-  if (preparation.settings.strategy !== "snapcompact") return undefined;
-  if (secrets.fault) return { cancel: true };
-  const { messagesToSummarize, turnPrefixMessages, previousSummary, previousPreserveData } = preparation;
-  const drawn = { messagesToSummarize, turnPrefixMessages, previousSummary, previousPreserveData };
-  Object.assign(preparation, masked(drawn, secrets.mask));
-  return undefined;
 }

@@ -7,7 +7,8 @@ import type { AgentMessage, CompactEvent, Context, ExtensionApi, Reply } from ".
 import { type OmpApi, type OmpModules, ompAgent } from "./agent/omp.js";
 import { piAgent } from "./agent/pi.js";
 import { completions, runCommand } from "./commands/index.js";
-import { type Answer, beforeCompact, declineSafely } from "./compaction.js";
+import { type Answer, beforeCompact } from "./compaction.js";
+import { declineSafely } from "./declining.js";
 import { masked } from "./masking.js";
 import { budgetFor, fitArchive } from "./replaying.js";
 import { footer, prepareRequest } from "./request.js";
@@ -38,7 +39,7 @@ async function answerCompaction(session: Session, event: CompactEvent): Promise<
   } catch (error) {
     if (event.signal.aborted) return { cancel: true };
     session.warnOnce(reasonOf(error));
-    return declineSafely(session, event.preparation);
+    return declineSafely(session, event);
   }
 }
 
@@ -59,9 +60,9 @@ export function register(api: ExtensionApi, modules: OmpModules): void {
   let open: { key: string; session: Promise<Session> } | undefined;
   let current: Session | undefined;
 
-  /** OMP switches sessions without reloading, and neither host always sends `session_start`. */
+  /** OMP switches sessions and masking without reloading, and neither host always sends `session_start`. */
   async function sessionOf(context: Context): Promise<Session> {
-    const key = `${context.sessionManager.getSessionId()} ${context.sessionManager.getSessionFile()}`;
+    const key = [context.sessionManager.getSessionId(), context.sessionManager.getSessionFile(), agent.masks()].join();
     if (open?.key !== key) {
       const closing = current?.close();
       open = { key, session: Promise.resolve(closing).then(() => Session.open(api, agent, context)) };

@@ -33,7 +33,7 @@ test("frames arrive unchanged and without a detail hint on all three wire format
   expect(seen[3]).not.toEqual(seen[0]);
 });
 
-test("3 million characters fit at the first try, in an entry and an export that stay small", async () => {
+test("3 million characters fit at the first try, in an entry and an RPC result that stay small", async () => {
   const world = await makeWorld({ messages: history(3_000_000) });
   const host = await world.start();
   expect(JSON.stringify(await host.compact()).length).toBeLessThan(64_000);

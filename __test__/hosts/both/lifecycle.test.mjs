@@ -1,7 +1,7 @@
 import { copyFileSync, readdirSync, readFileSync, rmSync, statSync, truncateSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { expect, test } from "vitest";
-import { ARCHIVE, expectFrames, expectText, thresholdOf, warnings } from "../drive/checks.mjs";
+import { ARCHIVE, expectFrames, expectText, sideRequests, thresholdOf, warnings } from "../drive/checks.mjs";
 import { BURIED, history, logLines, RULE } from "../drive/history.mjs";
 import { compacted, filesIn, HOST, hashes, makeWorld, write } from "../drive/world.mjs";
 
@@ -170,6 +170,21 @@ test("without its addon the host starts, compacts in its own way, and says how t
   expect(host.notices).toEqual([expect.stringMatching(/No native addon.*Install snapcompact again/)]);
   expect(world.compactions()).toHaveLength(1);
   expect(world.last.text).not.toContain(ARCHIVE);
+});
+
+test.runIf(HOST === "pi")("when the addon goes missing, the next summary still gets the user's messages", async () => {
+  const messages = history(900_000);
+  const { world, host } = await compacted({ messages });
+  await host.stop();
+  const resumed = await world.start({ extension: world.packageWithoutAddon() });
+  world.provider.reply = () => logLines(900);
+  for (const prompt of ["One.", "Two."]) await resumed.prompt(prompt);
+  await resumed.compact();
+
+  const given = sideRequests(world)
+    .map(({ text }) => text)
+    .join();
+  for (const { content } of messages.filter(({ role }) => role === "user")) expect(given).toContain(content[0].text);
 });
 
 test("a copy that was cut down to its compaction keeps the digest", async () => {

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { expectFrames, expectText, sideRequests, warnings } from "../drive/checks.mjs";
-import { assistant, history, screenshot } from "../drive/history.mjs";
-import { compacted, HOST } from "../drive/world.mjs";
+import { assistant, history, logLines, screenshot } from "../drive/history.mjs";
+import { compacted, HOST, hashes, makeWorld } from "../drive/world.mjs";
 
 const route = (fields) => ({ snapcompact: { routes: { mock: fields } } });
 const failures = (world) => world.requests.filter(({ error }) => error);
@@ -42,7 +42,8 @@ test("frames leave their bytes to a large screenshot", async () => {
   await host.prompt("Go on.");
   const before = world.last.images.length;
   expect(imageBytes()).toBeLessThanOrEqual(400_000);
-  await host.prompt("Look.", [screenshot(400, 300, 130)]);
+  // OMP encodes a screenshot again, to a fraction of its bytes.
+  await host.prompt("Look.", [HOST === "omp" ? screenshot(600, 400, 400) : screenshot(400, 300, 130)]);
 
   expect(imageBytes()).toBeLessThanOrEqual(400_000);
   expect(world.last.images.length - 1).toBeLessThan(before);
@@ -75,6 +76,7 @@ test("too many images: the same prompt is answered with fewer frames", async () 
 const REJECTIONS = {
   "a 400": { status: 400, error: "This deployment does not accept that input" },
   "a 413": { status: 413, error: "Request exceeds the maximum size" },
+  "a 404": { status: 404, error: "No endpoints found that support image input" },
   "an empty reply": {},
 };
 
@@ -110,6 +112,42 @@ test("a window much smaller than declared: the archive shrinks until the request
   expect(failures(world)).toHaveLength(failed);
   expect(world.compactions().length).toBeLessThanOrEqual(2);
   expect(sideRequests(world)).toEqual([]);
+});
+
+test.each(["a 400", "an empty reply"])("%s that starts after an answer ends in the text replay", async (name) => {
+  const { world, host } = await compacted();
+  await host.prompt("Go on.");
+  world.provider.reply = ({ images }) => (images.length > 0 ? REJECTIONS[name] : "OK");
+  for (const prompt of ["Again.", "And again."]) await host.prompt(prompt);
+
+  expect(await host.answer()).toBe("OK");
+  expectText(world.last);
+  expect(world.requests.length).toBeLessThanOrEqual(HOST === "omp" ? 12 : 6);
+});
+
+test("overflows from ordinary growth do not wear the archive down", async () => {
+  const settings = { compaction: { keepRecentTokens: 6000 }, snapcompact: { toolResults: true } };
+  const world = await makeWorld({ window: 120_000, settings, messages: history(40_000) });
+  world.provider.limits.window = 80_000;
+  world.provider.reply = () => logLines(600, `t${world.requests.length}`);
+  const host = await world.start();
+  while (world.compactions().length < 4) await host.prompt("Go on.");
+  await host.prompt("Go on.");
+
+  expect(failures(world)).toHaveLength(4);
+  for (const { summary } of world.compactions()) expect(summary).toMatch(/archived in \d+ frames/);
+  expectFrames(world.last);
+});
+
+test.runIf(HOST === "pi")("timeouts cost no frames", async () => {
+  const { world, host } = await compacted({ settings: { retry: { baseDelayMs: 10, provider: { maxRetries: 0 } } } });
+  for (let round = 0; round < 3; round++) {
+    const replies = [{ status: 504, error: "Deadline exceeded" }];
+    world.provider.reply = () => replies.shift() ?? "OK";
+    await host.prompt("Go on.");
+  }
+  expect(new Set(world.requests.map((request) => hashes(request).join())).size).toBe(1);
+  expectFrames(world.last);
 });
 
 test("an error that frames did not cause is retried a bounded number of times, and costs no frames", async () => {

@@ -17,7 +17,9 @@ test("in the terminal UI, notices outlast the redraws and Esc stops a calibratio
     await tmux("send-keys", "Enter");
   }
   await tmux("new-session", "-d", "-x", "200", "-y", "40", ...world.commandLine());
-  onTestFinished(() => tmux("kill-server"));
+  const pid = Number((await tmux("display-message", "-p", "#{pane_pid}")).stdout);
+  // A host that is only hung up on goes on writing into its folder while that is being removed.
+  onTestFinished(() => process.kill(-pid, "SIGKILL"));
 
   await see('"lots" is ignored');
   await enter("/compact");

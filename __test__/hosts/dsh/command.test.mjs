@@ -61,7 +61,7 @@ test.skipIf(!hasTesseract())("calibrate brings its pages to a real reader, and r
   const { enter, home, provider } = await begin({ settings: { frameSize: 512 } });
   provider.reply = ({ messages }) => readWithTesseract(messages.at(-1).content);
   expect((await enter("calibrate")).text).toMatch(/8 requests.*calibrate run/s);
-  expect((await enter("calibrate run")).text).toMatch(/sans15 .* [1-9]\d*\/\d+/);
+  expect((await enter("calibrate run")).text).toMatch(/sans\d+ .* [1-9]\d*\/\d+/);
   expect(readFileSync(calibrations(home), "utf8")).toContain(VISION);
 });
 

@@ -139,6 +139,17 @@ describe("a provider", () => {
   });
 
   test.for([
+    [404, "No endpoints found that support image input"],
+    [422, "Failed to deserialize the JSON body"],
+  ])("that answers frames with %i gets text", async ([status, error]) => {
+    const host = await headless();
+    const dsh = await compactedSession(host);
+    host.provider.reply = ({ images }) => (images.length > 0 ? { status, error } : "Done.");
+    expect(await dsh.call("prompt", "Go on.")).toEqual(COMPLETED);
+    expect(archiveOf(host.provider.requests.at(-1))).toContain(RULE);
+  });
+
+  test.for([
     [20_000, "completed"],
     [100, "error"],
   ])("whose real window is %i tokens ends the turn as %s, in a few requests", async ([window, kind]) => {

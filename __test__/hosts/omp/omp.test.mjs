@@ -142,6 +142,25 @@ test("masking that is switched on later reaches an archive made before", async (
   await expectMasked(world, resumed);
 });
 
+test("masking that is switched on in a running session applies at once", async () => {
+  const messages = history(250_000, [user("Pad."), assistant(logLines(200)), user(`Keys: ${SECRETS.pattern}`)]);
+  const world = await makeWorld({ messages });
+  const source = `export default (api) => api.registerCommand("hide", {
+    async handler(_, { ui }) { api.pi.settings.set("secrets.enabled", true); ui.notify("hidden"); } });`;
+  const host = await world.start({ args: ["-e", write(join(world.root, "hide.mjs"), source)] });
+  await host.prompt("Go on.");
+  await host.command("/hide", /hidden/);
+  await host.compact();
+  await host.prompt("Go on.");
+  await expectMasked(world, host);
+});
+
+test("frames that may hold thinking are not left to OMP's own replay", async () => {
+  const settings = { snapcompact: { includeThinking: true } };
+  const { world } = await compacted({ messages: SMALL, settings, start: { model: "responses/gpt-5.5" } });
+  expect(world.compactions()[0].preserveData).toBeUndefined();
+});
+
 test("where OMP's masking rules cannot be loaded, nothing is drawn", async () => {
   const source = `import { createRequire } from "node:module";
     const { register } = createRequire(import.meta.url)(${JSON.stringify(join(PACKAGE_DIR, "dist", "hosts", "register.js"))});

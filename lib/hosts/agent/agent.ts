@@ -26,6 +26,8 @@ export interface Agent {
   blocksImages(context: Context): boolean;
   /** The most images that the host lets through. */
   imageCap(model: AgentModel): number;
+  /** Whether the host's masking is switched on now. */
+  masks(): boolean;
   /** Resolves to nothing where the host masks nothing, and rejects where its rules cannot be had. */
   mask(context: Context): Promise<Mask | undefined>;
   complete(context: Context, question: Question): Promise<Reply>;

@@ -98,8 +98,9 @@ export function ompAgent(api: OmpApi, modules: OmpModules): Agent {
     },
     blocksImages: () => settings.get("images.blockImages") === true,
     imageCap: ({ provider = "" }) => IMAGE_CAPS.find(([, ids]) => ids.includes(provider))?.[0] ?? OTHER_IMAGE_CAP,
+    masks: () => Boolean(settings.get("secrets.enabled")),
     async mask(context: Context) {
-      if (!settings.get("secrets.enabled")) return undefined;
+      if (!this.masks()) return undefined;
       const masker = await (await modules.secrets()).buildSecretObfuscator(context.cwd, dir);
       return masker && ((text) => masker.obfuscate(text));
     },

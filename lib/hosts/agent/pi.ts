@@ -79,6 +79,7 @@ export function piAgent(api: PiApi): Agent {
     },
     blocksImages: (context) => setting(context, ({ images }) => images?.blockImages) === true,
     imageCap: () => Number.POSITIVE_INFINITY,
+    masks: () => false,
     mask: async () => undefined,
     complete: (context, question) =>
       (context.modelRegistry as Registry).complete(question.model, requestOf(question), { signal: question.signal }),

@@ -36,7 +36,9 @@ function budgetLines(situation: Situation, room: Room, budget: Required<Budget>)
     `${parts} = ${grouped(threshold - fixed - kept)} free (window ${grouped(window)})`,
     `${grouped(archiveTokens(room))} for the archive: at most half of that, aiming for 60% of the threshold in all`,
     ...(surcharge > 1 ? [`divided by ${surcharge}, as the provider bills that much more than the estimate`] : []),
-    ...(session.backoff.cap.frames === undefined ? [] : ["lowered after failed requests (undo: /snapcompact on)"]),
+    ...((session.backoff.cap.frames ?? session.backoff.cap.tokens) === undefined
+      ? []
+      : ["lowered after failed requests (undo: /snapcompact on)"]),
     `now at most ${limits}; a request may hold ${counted(route.maxImages, "image")}`,
     `when frames run out, text takes at most ${grouped(budget.text)} of those tokens`,
   ];

@@ -90,7 +90,7 @@ export default class SnapcompactEngine extends BasicCompactionEngine {
       const archive = shownArchive(agent.session);
       if (action || !archive || signal.aborted) return action;
       const changed = await this.setUp(agent, signal, agent.session.requestHeader()?.config)
-        .then((setup) => refitAfterFailure(setup, archive, failure.code))
+        .then((setup) => refitAfterFailure(setup, archive, failure))
         .catch(warn);
       return changed ? { kind: "retry" } : undefined;
     });

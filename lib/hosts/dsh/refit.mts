@@ -12,6 +12,7 @@ import {
 import type { Session } from "@deepseek-ai/dsh-session";
 import { replay, resolveShape } from "../../api.js";
 import { MIN_TOKENS } from "../../chain/budget.js";
+import { faultOf } from "../../chain/fault.js";
 import { reasonOf } from "../../chain/methods.js";
 import type { Budget } from "../../types.js";
 import { withArchive } from "./archive.mjs";
@@ -21,7 +22,13 @@ import { toDsh } from "./messages.mjs";
 import { routeName, type Setup } from "./route.mjs";
 
 /** Failures that images can cause, and that a retry as it is would not cure. */
-const REJECTIONS: readonly string[] = ["UNSUPPORTED_CONTENT", "INVALID_REQUEST", EMPTY_RESPONSE_CODE];
+const REJECTIONS: readonly string[] = [
+  "UNSUPPORTED_CONTENT",
+  "INVALID_REQUEST",
+  "HTTP_415",
+  "HTTP_422",
+  EMPTY_RESPONSE_CODE,
+];
 
 /** The archive in the context, unless a written summary stands for it. */
 export function shownArchive(session: Session): ArchiveNode | undefined {
@@ -101,7 +108,11 @@ export async function refitForRequest(setup: Setup, archive: ArchiveNode, incomi
 }
 
 /** After a failed request: true if the archive was changed so that a retry can succeed. Each step gives something up. */
-export async function refitAfterFailure(setup: Setup, archive: ArchiveNode, code: string): Promise<boolean> {
+export async function refitAfterFailure(
+  setup: Setup,
+  archive: ArchiveNode,
+  { code, message }: { code: string; message: string },
+): Promise<boolean> {
   const { tokens, notes } = archive.receipt;
   const images = imagesIn(archive);
   if (code === CONTEXT_WINDOW_EXCEEDED_CODE) {
@@ -116,7 +127,7 @@ export async function refitAfterFailure(setup: Setup, archive: ArchiveNode, code
     return (shownArchive(setup.agent.session)?.receipt.tokens ?? tokens) < tokens;
   }
   const lost = code.startsWith("ATTACHMENT_");
-  if (images === 0 || !(lost || REJECTIONS.includes(code))) return false;
+  if (images === 0 || !(lost || REJECTIONS.includes(code) || faultOf(message) === "images")) return false;
   const redrawn = "The frames were drawn again, as DSH could not read an image.";
   if (lost && !notes.includes(redrawn)) {
     try {

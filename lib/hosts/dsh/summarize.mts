@@ -119,7 +119,10 @@ export async function summarize(
       return { value: await unarchived(error) };
     }
     const summary = await soft([asMessage([{ type: "text", text: retired.text }])]);
-    return { value: sealText(summary, "soft", retired) };
+    // As the last method it has only to shrink the region, or the session could not go on.
+    const tokens =
+      settings.methodOrder.at(-1) === "soft" ? undefined : textTokens(plainText(summary.summary), { model });
+    return { value: sealText(summary, "soft", retired), tokens };
   }
 
   async function convert(result: Result<Summary>): Promise<Summary> {
