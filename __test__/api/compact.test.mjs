@@ -157,6 +157,19 @@ test("a route's limit holds in a replay for the same model, and lapses for anoth
   expect(await frames({ model: { id: "claude-mythos-5" } })).toBeGreaterThan(2);
 });
 
+test("a Claude model has one price on every route, and a route's limits apply when the archive is sent", async () => {
+  const routes = [
+    { id: "claude-opus-4-8", provider: "anthropic", api: "anthropic-messages" },
+    { id: "anthropic/claude-opus-4.8", provider: "openrouter", api: "openai-completions" },
+    { id: "claude-opus-4-8@20260101", provider: "google-vertex", api: "google-vertex" },
+  ];
+  expect(routes.map((model) => imageTokens(1932, 1932, { model }))).toEqual([4761, 4761, 4761]);
+
+  const made = await compact(session(4), { model: { id: "gpt-5.5", provider: "openai" } });
+  const sent = framesOf(await replay(made.checkpoint, { model: { id: "gpt-5.5", provider: "github-copilot" } }));
+  expect([framesOf(made).length > 1, sent.length, "detail" in sent[0]]).toEqual([true, 1, false]);
+});
+
 test("a secret that is learnt later is masked from then on", async () => {
   const { checkpoint } = await compact([...exchange("pass\u001b[1mword hunter2!"), ...session(9)], { model });
   const secrets = ["password hunter2"];

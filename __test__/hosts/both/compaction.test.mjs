@@ -1,4 +1,5 @@
-import { readFileSync } from "node:fs";
+import { readFileSync, statSync } from "node:fs";
+import { join } from "node:path";
 import { expect, test } from "vitest";
 import { expectFrames, occurrences, sideRequests, thresholdOf, warnings } from "../drive/checks.mjs";
 import { assistant, BURIED, history, logLines, RULE, toolTurn, user } from "../drive/history.mjs";
@@ -44,6 +45,16 @@ test("3 million characters fit at the first try, in an entry and an RPC result t
   expect(world.requests).toHaveLength(1);
   expect(world.last.tokens).toBeLessThan(0.66 * thresholdOf(200_000));
   expect(JSON.stringify(world.compactions()).length).toBeLessThan(64_000);
+});
+
+test("an exported page does not grow by the frames", async () => {
+  const world = await makeWorld({ messages: history(600_000) });
+  const host = await world.start();
+  const exported = async () =>
+    statSync((await host.send("export_html", { outputPath: join(world.root, "page.html") })).path).size;
+  const before = await exported();
+  await host.compact();
+  expect((await exported()) - before).toBeLessThan(100_000);
 });
 
 test("text does not fill a large window once the frames have run out", async () => {

@@ -57,16 +57,33 @@ test("blocked images get the text replay", async () => {
   expect(world.last.text).not.toContain("Image reading is disabled");
 });
 
+/** Starts a host that has `/go-to ID`. */
+function startWithMover(world, summarize) {
+  const source = `export default (api) => api.registerCommand("go-to", { async handler(id, context) {
+    await context.navigateTree(id, { summarize: ${summarize} });
+    context.ui.notify("moved");
+  } });`;
+  return world.start({ args: ["-e", write(join(world.root, "mover.mjs"), source)] });
+}
+
+test("a tree move with a summary keeps the archive, and adds the summary", async () => {
+  const world = await makeWorld({ messages: history(250_000) });
+  const host = await startWithMover(world, true);
+  await host.compact();
+  await host.prompt("First branch.");
+  const [first, leaf] = [world.last, world.entries().findLast(({ type }) => type === "message").id];
+  await host.prompt("A detour.");
+  world.provider.reply = () => "DETOUR SUMMARY";
+  await host.command(`/go-to ${leaf}`, /moved/);
+  await host.prompt("Back again.");
+
+  expect(hashes(world.last)).toEqual(hashes(first));
+  expect(world.last.text).toContain("DETOUR SUMMARY");
+});
+
 test("a tree move and a fork each get the archive of their own branch", async () => {
   const world = await makeWorld({ messages: history(250_000) });
-  const mover = write(
-    join(world.root, "mover.mjs"),
-    `export default (api) => api.registerCommand("go-to", { async handler(id, context) {
-      await context.navigateTree(id, { summarize: false });
-      context.ui.notify("moved");
-    } });`,
-  );
-  const host = await world.start({ args: ["-e", mover] });
+  const host = await startWithMover(world, false);
   await host.compact();
   await host.prompt("First branch.");
   const first = world.last;
@@ -179,6 +196,7 @@ test.runIf(HOST === "pi")("when the addon goes missing, the next summary still g
   const resumed = await world.start({ extension: world.packageWithoutAddon() });
   world.provider.reply = () => logLines(900);
   for (const prompt of ["One.", "Two."]) await resumed.prompt(prompt);
+  expect(world.last.text).toContain(RULE);
   await resumed.compact();
 
   const given = sideRequests(world)

@@ -63,6 +63,30 @@ test("another method that the user chose runs, and gets the archive once", async
   expect(world.last.text).not.toContain(ARCHIVE);
 });
 
+test("with no method listed, nothing is compacted, and the status says why", async () => {
+  const world = await makeWorld({ messages: SMALL, settings: chain() });
+  const host = await world.start();
+  await expect(host.compact()).rejects.toThrow();
+  expect(world.compactions()).toEqual([]);
+  expect(await host.command("/snapcompact")).toContain("snapcompact: cannot run, it is not in that list");
+});
+
+test("when a method fails, the next one gets the archive once too", async () => {
+  const { world, host } = await compacted({ messages: SMALL });
+  await host.stop();
+  world.configure(chain("soft", "snapcompact"));
+  const resumed = await world.start();
+  await addTurns(world, resumed);
+  world.provider.reply = ({ tools }) => (tools.length === 0 ? { status: 400, error: "No summaries." } : "OK");
+  await resumed.compact();
+  await resumed.prompt("Go on.");
+
+  expect(sideRequests(world).length).toBeGreaterThan(0);
+  expectFrames(world.last);
+  expect(occurrences(world.last.text, ARCHIVE)).toBe(1);
+  expect(occurrences(await world.recall(resumed, { action: "search", query: "buried-token" }), BURIED)).toBe(1);
+});
+
 test("OMP's handoff sees the frames", async () => {
   const { world, host } = await compacted();
   await addTurns(world, host);
