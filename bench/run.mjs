@@ -14,11 +14,12 @@ const bun = join(here, "node_modules/bun/bin/bun.exe");
 run(process.execPath, [join(root, "scripts/build.mjs")]);
 if (values.hosts) {
   installHosts(["pi", "omp", "dsh"]);
-  run("npx", ["vitest", "run", "--config", join(here, "vitest.config.mjs")]);
+  run("npx", ["vitest", "run", "--config", join(here, "vitest.config.mjs")], { stdio: "inherit" });
 } else {
   // `npm ci` would refuse the lock file, which names the peer's addon for one platform only.
   if (!existsSync(bun)) run("npm", ["install", "--no-save", "--prefix", here]);
   run(bun, ["--no-install", join(here, values.wide ? "wide.mjs" : "headline.mjs"), ...session], {
+    stdio: "inherit",
     env: { ...process.env, BENCH_NODE: process.execPath },
   });
 }
