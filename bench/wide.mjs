@@ -79,11 +79,13 @@ async function growth(took) {
   const batches = Array.from({ length: 50 }, (_, seed) => synthetic(SESSION_CHARS / 10, seed + 100));
   const atOnce = (work) => () => Promise.all(batches.map(work));
   const [theirs, together] = await race(
-    1,
+    5,
     atOnce((batch) => peer.compact(batch, { model })),
     atOnce((batch) => ours(batch)),
   );
   row("50 calls at once, ms", theirs.ms, atMost(together.ms, theirs.ms));
+  const billed = (results) => results.reduce((sum, { blocks }) => sum + peer.bill(blocks, READERS[0]), 0);
+  row("Tokens of those 50", billed(theirs.result.map(peer.sent)), billed(together.result));
   row("Resident MB on Node after each 250 of 1,000 requests", "", inChild(RUNTIMES.Node, "requests").join(", "));
 }
 

@@ -192,8 +192,13 @@ impl Archive<'_> {
         matcher: Option<&Matcher>,
         mut visitor: impl FnMut(&Turn) -> Result<ControlFlow<Cursor>>,
     ) -> Result<Option<Cursor>> {
-        for link in links.iter().filter(|link| link.last_turn >= *turns.start() && link.first_turn <= *turns.end()) {
-            let segment = self.segment(link)?;
+        let links: Vec<_> =
+            links.iter().filter(|link| link.last_turn >= *turns.start() && link.first_turn <= *turns.end()).collect();
+        // Hashing is most of a search, so each core takes a segment.
+        let at_once = if matcher.is_some() { rayon::current_num_threads().min(4) } else { 1 };
+        let open = |links: &[&Link]| links.par_iter().map(|link| self.segment(link)).collect::<Vec<_>>();
+        for (link, segment) in links.iter().zip(links.chunks(at_once).flat_map(open)) {
+            let segment = segment?;
             let all: Vec<&[Line]> = segment.turns(turns).collect();
             let read = |lines: &&[Line]| self.turn(link, &segment, lines);
             for batch in all.chunks(if matcher.is_some() { 2048 } else { 1 }) {

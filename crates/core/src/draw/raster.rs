@@ -72,13 +72,9 @@ impl Stamp {
     fn new(face: &Face, placed: &Placed, ramp: &[u8], depth: usize) -> Self {
         let glyph = placed.sign.glyph(face);
         let advance = glyph.advance_px as usize;
-        let (top, bottom, width) = match placed.effect {
-            Effect::None => (glyph.top_px, glyph.bottom_px(), glyph.width_px),
-            Effect::Underline => {
-                (glyph.top_px.max(0), glyph.bottom_px().max(face.descent_px), glyph.width_px.max(advance))
-            }
-            Effect::Inverse => (glyph.top_px.max(face.ascent_px + 1), glyph.bottom_px().max(face.descent_px), advance),
-        };
+        // Stamps of one height spare the printing loop a mispredicted branch at each glyph.
+        let (top, bottom) = (glyph.top_px.max(face.ascent_px + 1), glyph.bottom_px().max(face.descent_px));
+        let width = if placed.effect == Effect::Inverse { advance } else { glyph.width_px.max(advance) };
         let height = (top + bottom) as usize;
         let mut words = vec![0; (width * depth).div_ceil(64) * height];
         for y in 0..height {
@@ -151,7 +147,7 @@ pub(super) fn print(face: &Face, placement: &Placement, width_px: u32, height_px
             let stamp = stamps.get(placed);
             let bit = (line.left_px as usize + usize::from(placed.x_px)) * depth;
             let (mut at, shift) = (bit / 64 * height + (ascent - stamp.top_px) as usize, bit % 64);
-            for strip in stamp.words.chunks(stamp.height.max(1)) {
+            for strip in stamp.words.chunks(stamp.height) {
                 let Some(words) = band.get_mut(at..at + height + strip.len()) else { break };
                 let (left, right) = words.split_at_mut(height);
                 for ((left, right), &word) in left.iter_mut().zip(right).zip(strip) {
