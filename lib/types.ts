@@ -131,7 +131,10 @@ export interface StoreOptions {
   keyFile?: string;
 }
 
-/** An option left out takes the value that `compact` had. Giving `model` resets `shape`, `frameSize` and `route`. */
+/**
+ * An option left out takes the value that `compact` had. `shape`, `frameSize` and `route` lapse together when you give
+ * another `model`, or the same with any of the three.
+ */
 export interface ReplayOptions extends PlanOptions, StoreOptions {
   /** Give each frame the `text` that it prints. */
   frameText?: boolean;
