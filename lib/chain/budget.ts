@@ -11,7 +11,7 @@ const FLOOR = 0.1;
 export const MIN_TOKENS = 600;
 
 /** The most text that stands in for missing frames. Otherwise it would fill a large window, and little be saved. */
-export const TEXT_TOKENS = 32_000;
+const TEXT_TOKENS = 32_000;
 
 /** JSON escapes and multi-byte characters add about a quarter to the characters of tool traffic. */
 const BYTES_PER_CHAR = 1.25;

@@ -119,6 +119,23 @@ impl Archive<'_> {
         planner.plan(Drawing::Always, |pages| frames.get(pages, self.cancel)).map(Arc::new)
     }
 
+    /// The plan of stored segments, and whether it is new to this process.
+    fn stored_plan(
+        &self,
+        links: &[Link],
+        printed: &[Printed],
+        style: &Style,
+        options: &Options,
+        frames: &Frames,
+    ) -> Result<(Arc<Plan>, bool)> {
+        if let Some(plan) = PLANS.get(&self.cache_key(links, options)) {
+            return Ok((plan, false));
+        }
+        let plan = self.plan(&transcripts(printed), style, options, frames)?;
+        self.keep_plan(links, options, &plan);
+        Ok((plan, true))
+    }
+
     fn keep_plan(&self, links: &[Link], options: &Options, plan: &Arc<Plan>) {
         PLANS.keep([(self.cache_key(links, options), plan.clone(), plan_bytes(plan))]);
     }
@@ -134,14 +151,11 @@ impl Archive<'_> {
         let style = Style::new(&options, &Reader::resolve(&options)?, self.mask)?;
         let (printed, _) = self.load(&checkpoint.links, &style)?;
         let frames = self.frames(&checkpoint.links, key);
-        let plan = match PLANS.get(&self.cache_key(&checkpoint.links, &options)) {
-            Some(plan) => plan,
-            None => self.plan(&transcripts(&printed), &style, &options, &frames).inspect(|plan| {
-                self.keep_plan(&checkpoint.links, &options, plan);
-                frames.save(plan);
-            })?,
-        };
+        let (plan, is_new) = self.stored_plan(&checkpoint.links, &printed, &style, &options, &frames)?;
         TRANSCRIPTS.keep(printed);
+        if is_new {
+            frames.save(&plan);
+        }
         Ok(Replay { source_tokens: plan.source_tokens, plan, drawn: frames.drawn.into_inner() })
     }
 
@@ -189,7 +203,8 @@ impl Archive<'_> {
             previous.tokens
         } else {
             let as_before = Options { budget: previous.options.budget, ..options.clone() };
-            self.plan(&transcripts(&printed), &style, &as_before, &self.frames(&previous.links, key.clone()))?.tokens
+            let frames = self.frames(&previous.links, key.clone());
+            self.stored_plan(&previous.links, &printed, &style, &as_before, &frames)?.0.tokens
         };
         let source_tokens = previous_tokens + transcript.source.measure(&reader).tokens;
 

@@ -46,6 +46,10 @@ pub struct Mask {
     patterns: Vec<regress::Regex>,
 }
 
+fn is_kind(word: &str) -> bool {
+    word.len() <= LONGEST_KIND && word.bytes().all(|byte| byte.is_ascii_alphabetic() || byte == b'_')
+}
+
 impl Mask {
     /// Compiles the secrets. An error never quotes one.
     pub fn new(secrets: Vec<Secret>) -> Result<Self> {
@@ -139,15 +143,11 @@ impl Mask {
                 let is_image = in_image || kind.contains("image");
                 let is_call = matches!(kind, "toolCall" | "tool_use") || fields.contains_key("function");
                 for (key, value) in &mut *fields {
-                    let is_word = value.as_str().is_some_and(|word| {
-                        word.len() <= LONGEST_KIND
-                            && word.bytes().all(|byte| byte.is_ascii_alphabetic() || byte == b'_')
-                    });
                     match key.as_str() {
                         "arguments" | "input" => self.apply_to_arguments(value),
                         "id" if is_call => {}
                         "data" if is_image => {}
-                        key if KINDS.contains(&key) && is_word => {}
+                        key if KINDS.contains(&key) && value.as_str().is_some_and(is_kind) => {}
                         key if CALL_IDS.contains(&key) && value.is_string() => {}
                         key if BLOCKS.contains(&key) => self.apply_to_block(value, is_image),
                         _ => self.apply_to_data(value),

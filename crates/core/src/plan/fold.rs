@@ -109,13 +109,13 @@ impl<'a> Folder<'a> {
         let end = self.lines[first + length - 1].0.end;
         let anchor = crate::first_chars(line.text, LINE_ANCHOR_CHARS);
         let anchor_end = range.end - line.text.len() + anchor.len();
-        let more = format!("{} more line{}", length - 1, if length == 2 { "" } else { "s" });
+        let more = || format!("{} more line{}", length - 1, if length == 2 { "" } else { "s" });
         if range.end - anchor_end >= LEAST_SAVED && stands_once(anchor, source) {
-            let lines = if length > 1 { format!(" and {more}") } else { String::new() };
+            let lines = if length > 1 { format!(" and {}", more()) } else { String::new() };
             return Some((anchor_end, length, format!("[rest{lines} as in {}]", entry_of(source))));
         }
         (end - range.end >= LEAST_SAVED && stands_once(line.text, source))
-            .then(|| (range.end, length, format!("[{more} as in {}]", entry_of(source))))
+            .then(|| (range.end, length, format!("[{} as in {}]", more(), entry_of(source))))
     }
 
     /// An editing tool answers each edit with the same sentence, and only its numbers are news.

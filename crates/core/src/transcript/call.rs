@@ -46,7 +46,8 @@ fn unix_lines(text: &str) -> Cow<'_, str> {
 /// Changed lines with one line of context around them. The tool saw more; a note says how much.
 fn diff(old: &str, new: &str, style: &Style) -> Styled {
     // A change of line ends must stay visible.
-    let [old, new] = [old, new].map(|text| if is_crlf(old) && is_crlf(new) { unix_lines(text) } else { text.into() });
+    let same_ends = is_crlf(old) && is_crlf(new);
+    let [old, new] = [old, new].map(|text| if same_ends { unix_lines(text) } else { text.into() });
     let mut input = InternedInput::default();
     input.update_before(old.split('\n').filter(|_| !old.is_empty()));
     input.update_after(new.split('\n').filter(|_| !new.is_empty()));
